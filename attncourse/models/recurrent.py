@@ -1,0 +1,169 @@
+"""Three LSTM translators. They share an encoder, and differ in how each step gets its context vector."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from attncourse.attention import Additive, General, PredictedCentre, Score, dot, local_m, local_p
+from attncourse.models.design import Design
+from attncourse.models.encoder import Encoded, Encoder
+from attncourse.models.interface import PAD, EncoderDecoder, Output
+
+
+class State(NamedTuple):
+    """All that a decoder carries from one step to the next."""
+
+    source: Encoded
+    keys: Tensor  # (B, S, ·): what the score compares a query with
+    s: Tensor  # (B, decoder_width): the LSTM's state
+    memory: Tensor  # (B, decoder_width): the LSTM's cell
+    attentional: Tensor  # (B, 1, embedding_width): the last step's s̃, for input feeding
+    step: int
+
+
+class Recurrent(EncoderDecoder):
+    """What the three have in common: embeddings, the encoder, the decoder's first state and the output layer."""
+
+    def __init__(self, design: Design, vocabulary: int) -> None:
+        super().__init__()
+        self.design = design
+        self.embedding = nn.Embedding(vocabulary, design.embedding_width)
+        nn.init.normal_(self.embedding.weight, std=design.embedding_width**-0.5)
+        self.encoder = Encoder(design.embedding_width, design.width)
+        self.bridge = nn.Linear(design.width, 2 * design.decoder_width)
+        self.word_bias = nn.Parameter(torch.zeros(vocabulary))
+        self.dropout = nn.Dropout(design.dropout)
+
+    def embed(self, ids: Tensor) -> Tensor:
+        # The table doubles as the output layer, which wants small rows. The LSTMs want inputs of about unit size.
+        return self.dropout(self.embedding(ids) * self.design.embedding_width**0.5)
+
+    def encode(self, source: Tensor) -> State:
+        encoded = self.encoder(self.embed(source), source != PAD)
+        s, memory = self.bridge(encoded.summary).chunk(2, dim=-1)
+        nothing_yet = s.new_zeros(len(source), 1, self.design.embedding_width)
+        return State(encoded, encoded.states, torch.tanh(s), memory.contiguous(), nothing_yet, step=0)
+
+    def logits(self, attentional: Tensor) -> Tensor:
+        """Score every word of the vocabulary by a dot product with its embedding."""
+        return nn.functional.linear(self.dropout(attentional), self.embedding.weight, self.word_bias)
+
+
+def run_lstm(lstm: nn.LSTM, inputs: Tensor, state: State) -> tuple[Tensor, State]:
+    """Advance a decoder over inputs (B, T, ·). Returns its states (B, T, decoder_width), and where it stopped."""
+    states, (s, memory) = lstm(inputs, (state.s.unsqueeze(0), state.memory.unsqueeze(0)))
+    return states, state._replace(s=s.squeeze(0), memory=memory.squeeze(0))
+
+
+class FixedVector(Recurrent):
+    """Every step gets the same context vector, the encoder's summary (after Sutskever et al. 2014)."""
+
+    def __init__(self, design: Design, vocabulary: int) -> None:
+        super().__init__(design, vocabulary)
+        self.decoder = nn.LSTM(design.embedding_width, design.decoder_width, batch_first=True)
+        self.W_c = nn.Linear(design.width + design.decoder_width, design.embedding_width)
+
+    def decode(self, previous: Tensor, state: State) -> tuple[Output, State]:
+        s, state = run_lstm(self.decoder, self.embed(previous), state)
+        context = state.source.summary.unsqueeze(1).expand(-1, previous.shape[1], -1)
+        combined = torch.tanh(self.W_c(torch.cat([context, s], dim=-1)))
+        return Output(self.logits(combined), None), state
+
+
+class Bahdanau(Recurrent):
+    """Attend with the previous state, then update the state (Bahdanau et al. 2015, §3.1)."""
+
+    def __init__(self, design: Design, vocabulary: int) -> None:
+        super().__init__(design, vocabulary)
+        self.score = Additive(design.decoder_width, design.width, design.score_width)
+        self.decoder = nn.LSTMCell(design.embedding_width + design.width, design.decoder_width)
+        self.W_c = nn.Linear(design.width + design.decoder_width + design.embedding_width, design.embedding_width)
+
+    def encode(self, source: Tensor) -> State:
+        state = super().encode(source)
+        return state._replace(keys=state.source.states @ self.score.U_a)
+
+    def decode(self, previous: Tensor, state: State) -> tuple[Output, State]:
+        h, _, mask = state.source
+        s, memory, score = state.s, state.memory, self.score.with_projected_key
+        features, rows = [], []
+        for word in self.embed(previous).unbind(dim=1):
+            context, weights = self.attend(s.unsqueeze(1), state.keys, h, score=score, mask=mask)  # asks with s_{i-1}
+            context = context.squeeze(1)
+            s, memory = self.decoder(torch.cat([word, context], dim=-1), (s, memory))  # c_i helps to make s_i
+            features.append(torch.cat([context, s, word], dim=-1))
+            rows.append(weights)
+        combined = torch.tanh(self.W_c(torch.stack(features, dim=1)))
+        return Output(self.logits(combined), torch.cat(rows, dim=1)), state._replace(s=s, memory=memory)
+
+
+class Luong(Recurrent):
+    """Update the state, then attend with it (Luong et al. 2015, §3)."""
+
+    def __init__(self, design: Design, vocabulary: int) -> None:
+        super().__init__(design, vocabulary)
+        inputs = design.embedding_width * (2 if design.input_feeding else 1)
+        self.decoder = nn.LSTM(inputs, design.decoder_width, batch_first=True)
+        self.W_c = nn.Linear(design.width + design.decoder_width, design.embedding_width)
+        self.score = _luong_score(design)
+        if design.window == "local-p":
+            self.centre = PredictedCentre(design.decoder_width, design.score_width)
+
+    def decode(self, previous: Tensor, state: State) -> tuple[Output, State]:
+        words = self.embed(previous)
+        # With input feeding each step waits for the last one's s̃. Without it, all steps go through together.
+        stretches = words.split(1, dim=1) if self.design.input_feeding else (words,)
+        outputs, rows = [], []
+        for stretch in stretches:
+            inputs = torch.cat([stretch, state.attentional], dim=-1) if self.design.input_feeding else stretch
+            s, state = run_lstm(self.decoder, inputs, state)
+            context, weights = self.look(s, state)  # asks with s_i
+            attentional = torch.tanh(self.W_c(torch.cat([context, s], dim=-1)))  # s̃_i, Eq. 5
+            state = state._replace(attentional=attentional[:, -1:], step=state.step + s.shape[1])
+            outputs.append(attentional)
+            rows.append(weights)
+        return Output(self.logits(torch.cat(outputs, dim=1)), torch.cat(rows, dim=1)), state
+
+    def look(self, s: Tensor, state: State) -> tuple[Tensor, Tensor]:
+        """Attend over the whole source, or through a window."""
+        h, _, mask = state.source
+        radius, score, attend = self.design.radius, self.score, self.attend
+        if self.design.window == "local-m":
+            return local_m(s, h, h, radius=radius, first_step=state.step, score=score, mask=mask, attend=attend)
+        if self.design.window == "local-p":
+            centre = self.centre(s, mask.sum(dim=-1))
+            return local_p(s, h, h, radius=radius, centre=centre, score=score, mask=mask, attend=attend)
+        return attend(s, h, h, score=score, mask=mask)
+
+
+def _luong_score(design: Design) -> Score:
+    if design.score == "general":
+        return General(design.decoder_width, design.width)
+    if design.score == "concat":
+        return Additive(design.decoder_width, design.width, design.score_width)
+    return dot
+
+
+def build(design: Design, vocabulary: int) -> Recurrent:
+    """An untrained translator."""
+    if design.arch == "fixed":
+        return FixedVector(design, vocabulary)
+    return Bahdanau(design, vocabulary) if design.arch == "bahdanau" else Luong(design, vocabulary)
+
+
+def count_parameters(model: nn.Module) -> int:
+    return sum(parameter.numel() for parameter in model.parameters())
+
+
+def matched(design: Design, vocabulary: int) -> Design:
+    """Narrow the decoder until the model is no larger than the fixed-vector model of the same width."""
+
+    def size(candidate: Design) -> int:
+        return count_parameters(build(candidate, vocabulary))
+
+    budget = size(replace(design, arch="fixed", decoder_width=design.width))
+    while size(design) > budget and design.decoder_width > 1:
+        design = replace(design, decoder_width=design.decoder_width - 1)
+    return design

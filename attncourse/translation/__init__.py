@@ -1,0 +1,1 @@
+"""From pairs of sentences to a trained model, and from a trained model to translations."""

@@ -1,0 +1,80 @@
+"""How good a translation is (chrF, BLEU), and how well attention matches the true word links (alignment error)."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import torch
+from sacrebleu.metrics import BLEU, CHRF
+from torch import Tensor
+
+from attncourse.corpora import Pair
+from attncourse.errors import CourseError
+from attncourse.models.interface import EncoderDecoder
+from attncourse.translation.batches import by_length, pad, translation_examples
+from attncourse.translation.decoding import BATCH_TOKENS, greedy
+from attncourse.translation.tokenizer import Tokenizer
+
+
+class Scores(NamedTuple):
+    chrf: float
+    bleu: float
+    sentences: int
+    signature: str
+
+
+def translate_pairs(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> list[str]:
+    """The model's translation of each pair's source."""
+    sources = [tokenizer.encode(pair.source) for pair in pairs]
+    decoded = iter(greedy(model, [source for source in sources if source]))
+    return [tokenizer.decode(next(decoded).ids) if source else "" for source in sources]
+
+
+def bleu(translations: Sequence[str], references: Sequence[str]) -> float:
+    return _bleu().corpus_score(translations, [references]).score
+
+
+def score(translations: Sequence[str], references: Sequence[str]) -> Scores:
+    """sacrebleu's corpus chrF and BLEU, from 0 to 100, with one reference for each sentence."""
+    if not references:
+        raise CourseError("There are no sentences to score.")
+    metrics = CHRF(), _bleu()
+    chrf_score, bleu_score = (metric.corpus_score(translations, [references]).score for metric in metrics)
+    signature = f"chrF2|{metrics[0].get_signature()} BLEU|{metrics[1].get_signature()}"
+    return Scores(round(chrf_score, 2), round(bleu_score, 2), len(references), signature)
+
+
+def _bleu() -> BLEU:
+    return BLEU(tokenize="intl", force=True)  # the default tokenizer leaves the danda stuck to its word
+
+
+@torch.no_grad()
+def forced_weights(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> list[Tensor]:
+    """Attention (T + 1, S) while the decoder is fed the true target. Row i writes word i; row i + 1 reads it."""
+    device = next(model.eval().parameters()).device
+    inputs = [example.inputs for example in translation_examples(pairs, tokenizer)]
+    tables = {}
+    for group in by_length([len(source) for source, _ in inputs], BATCH_TOKENS):
+        sources, previous = [inputs[index][0] for index in group], [inputs[index][1] for index in group]
+        weights = model(pad(sources, device), pad(previous, device)).weights.cpu()
+        for row, index in enumerate(group):
+            tables[index] = weights[row, : len(previous[row]), : len(sources[row])]
+    return [tables[index] for index in range(len(pairs))]
+
+
+def diagonal(pair: Pair) -> list[int]:
+    """The guess that knows no language: a word some way through the target comes from as far through the source."""
+    words = len(pair.target.split())
+    return [int((i + 0.5) * pair.length / words) for i in range(words)]
+
+
+def alignment_error(guesses: Iterable[Sequence[int]], pairs: Sequence[Pair]) -> float:
+    """1 - 2|A ∩ G| / (|A| + |G|), for guessed links A and true links G; 0 is perfect.
+
+    A guess gives one source position for each target word. Target words with no true link are left out.
+    """
+    shared = total = 0
+    for guess, pair in zip(guesses, pairs, strict=True):
+        guessed = {(i, guess[i]) for i, _ in pair.links}
+        shared += len(guessed.intersection(pair.links))
+        total += len(guessed) + len(pair.links)
+    return 1 - 2 * shared / total

@@ -1,0 +1,74 @@
+"""Text to token ids and back, with one vocabulary for both languages."""
+
+import io
+from collections.abc import Sequence
+
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from attncourse.corpora import Pair
+from attncourse.corpora.text import is_punctuation, normalise, words_of
+from attncourse.models.interface import END, PAD, START, UNKNOWN
+
+_WORD_START = "▁"  # sentencepiece's mark on a piece that follows a space
+
+
+class Tokenizer:
+    """A sentencepiece model, and the source words that were seen when it was learned."""
+
+    def __init__(self, model: bytes, source_words: Sequence[str]) -> None:
+        self.model = model
+        self.source_words = frozenset(source_words)
+        self._pieces = SentencePieceProcessor(model_proto=model)
+
+    @classmethod
+    def learn(cls, pairs: Sequence[Pair], pieces: int | None = None) -> "Tokenizer":
+        """Learn up to `pieces` subwords by byte-pair encoding, or with None, one token for each whole word."""
+        lines = [text for pair in pairs for text in (pair.source, pair.target)]
+        if pieces is None:  # in alphabetical order, so that ids do not depend on how often words occur
+            lines = sorted({word for line in lines for word in line.split()})
+        model = io.BytesIO()
+        SentencePieceTrainer.train(
+            sentence_iterator=iter(lines),
+            model_writer=model,
+            model_type="bpe" if pieces else "word",
+            vocab_size=pieces or len(lines) + 4,
+            hard_vocab_limit=False,
+            character_coverage=1.0,
+            normalization_rule_name="identity",  # `normalise` has done that
+            pad_id=PAD,
+            unk_id=UNKNOWN,
+            bos_id=START,
+            eos_id=END,
+            num_threads=1,
+            minloglevel=2,
+        )
+        spaced = {word for pair in pairs for word in pair.source.split()}
+        return cls(model.getvalue(), words_of(" ".join(spaced)))
+
+    def __len__(self) -> int:
+        return int(self._pieces.vocab_size())
+
+    def encode(self, text: str) -> list[int]:
+        """Normalise and cut a text. Punctuation that the vocabulary lacks counts as a space."""
+        text = normalise(text)
+        for mark in set(text):
+            if is_punctuation(mark) and self._pieces.piece_to_id(mark) == UNKNOWN:
+                text = text.replace(mark, " ")
+        return list(self._pieces.encode(text))
+
+    def decode(self, ids: Sequence[int]) -> str:
+        return normalise(self._pieces.decode(list(ids)))
+
+    def tokens(self, ids: Sequence[int]) -> list[str]:
+        """Each token as text. A piece that continues a word begins with ##."""
+        return [self._readable(token) for token in ids]
+
+    def unknown_words(self, text: str) -> list[str]:
+        """The words of a source text that training never showed, once each."""
+        return [word for word in dict.fromkeys(words_of(normalise(text))) if word not in self.source_words]
+
+    def _readable(self, token: int) -> str:
+        piece: str = self._pieces.id_to_piece(token)
+        if token <= END or piece == _WORD_START or all(map(is_punctuation, piece)):
+            return piece
+        return piece[1:] if piece.startswith(_WORD_START) else f"##{piece}"
