@@ -1,0 +1,33 @@
+title: Why “self”-attention?
+author: The attncourse authors
+copyright: "2026"
+only_build_toc_files: true
+exclude_patterns: [".*", "_build", "my-course", "reproduced", "tests", "**/.ipynb_checkpoints"]
+
+execute:
+  execute_notebooks: "off" # the book shows the committed outputs, which nbval checks
+
+parse:
+  myst_enable_extensions: [deflist, dollarmath]
+
+html:
+  use_multitoc_numbering: false
+  extra_footer: Text under CC BY 4.0. Code under the MIT licence.
+
+sphinx:
+  recursive_update: true
+  extra_extensions: [sphinx.ext.autodoc, sphinxcontrib.katex]
+  local_extensions:
+    course_book: book/_ext
+  config:
+    language: en
+    html_static_path: [book/_static]
+    html_css_files: [course.css]
+    html_theme_options:
+      navbar_persistent: [] # a second search button would leave the phone menu dead
+    katex_css_path: katex/katex.min.css
+    myst_heading_anchors: 2
+    nb_ipywidgets_js: {} # these scripts come from another site
+    nb_mime_priority_overrides:
+      - [html, application/vnd.jupyter.widget-view+json, null]
+    autodoc_typehints: none

@@ -1,0 +1,31 @@
+"""The book's equations as plain NumPy loops. They share no code with the torch version, which is tested against them."""
+
+from attncourse.by_hand.attention import (
+    additive,
+    attend,
+    concat,
+    dot,
+    general,
+    local_m,
+    local_p,
+    predicted_centre,
+    scaled_dot,
+    self_attention,
+    softmax,
+    weighted_sum,
+)
+
+__all__ = [
+    "additive",
+    "attend",
+    "concat",
+    "dot",
+    "general",
+    "local_m",
+    "local_p",
+    "predicted_centre",
+    "scaled_dot",
+    "self_attention",
+    "softmax",
+    "weighted_sum",
+]

@@ -1,0 +1,113 @@
+"""One function for each command. Those that need torch import it themselves."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from attncourse import corpora, experiments, workspace
+from attncourse.corpora.text import read_lines
+from attncourse.errors import CourseError, unknown_name
+
+if TYPE_CHECKING:
+    from attncourse.translation.translator import Translation, Translator
+
+
+def start(arguments: Namespace) -> None:
+    added, kept = workspace.copy_notebooks(arguments.folder.expanduser())
+    print(f"Your notebooks are in {arguments.folder}: {len(added)} files added, {len(kept)} left as they were.")
+    if arguments.no_launch:
+        return
+    print("Starting JupyterLab. If no browser opens, paste the address below into one. Ctrl-C stops it.", flush=True)
+    workspace.run_jupyterlab(arguments.folder.expanduser())
+
+
+def translate(arguments: Namespace) -> None:
+    if arguments.plot:
+        from attncourse.corpora.lexicon import romanise
+        from attncourse.figures import plots
+
+        plots.check_destination(arguments.plot)
+    translator = _translator(arguments)
+    results = _translations(translator, arguments.text)
+    if arguments.plot and translator.model.design.arch == "fixed":
+        raise CourseError("A fixed-vector model has no attention to draw. Leave out --plot, or name another model.")
+    for number, result in enumerate(results):
+        if arguments.plot and number > 0:
+            raise CourseError("--plot draws one sentence, and drew the first. Leave it out to translate many lines.")
+        print(json.dumps(asdict(result), ensure_ascii=False) if arguments.json else result, flush=True)
+        if arguments.plot:
+            if not result.weights:
+                raise CourseError("The translation is empty, so there is nothing to draw.")
+            rows = [token if romanise(token) == token else f"{token}  {romanise(token)}" for token in result.target_tokens]
+            plots.save_heat_map(arguments.plot, result.weights, rows, result.source_tokens)
+
+
+def _translator(arguments: Namespace) -> "Translator":
+    from attncourse.translation.translator import Translator
+
+    return Translator.load() if arguments.model is None else Translator.load(arguments.model)
+
+
+def _translations(translator: "Translator", text: str | None) -> Iterator["Translation"]:
+    if text is None and sys.stdin.isatty():
+        print("Type a sentence on each line. Ctrl-C stops.", file=sys.stderr)
+    lines = read_lines(sys.stdin.buffer) if text is None else text.splitlines() or [""]
+    for number, line in enumerate(lines, start=1):
+        try:
+            yield translator.translate(line)
+        except CourseError as error:
+            raise CourseError(f"Line {number}: {error}" if text is None else str(error)) from None
+
+
+def corpus(arguments: Namespace) -> None:
+    loaded = corpora.load(arguments.corpus)
+    if arguments.pairs:
+        sys.stdout.writelines(f"{pair.source}\t{pair.target}\n" for pair in loaded.pairs(arguments.split))
+        return
+    print(f"{loaded.name}. {loaded.credit}")
+    for name, count in loaded.read.items():
+        print(f"read    {count:>7,}  {name}")
+    for reason, count in loaded.dropped.items():
+        print(f"dropped {count:>7,}  {reason}")
+    for split in corpora.SPLITS if arguments.split == "all" else [arguments.split]:
+        lengths = [pair.length for pair in loaded.pairs(split)]
+        print(f"{split:<8}{len(lengths):>7,}  pairs of {min(lengths, default=0)} to {max(lengths, default=0)} words")
+
+
+def train(arguments: Namespace) -> None:
+    from attncourse.translation import checkpoints, recipes
+
+    recipe = recipes.recipe_for(arguments.corpus, arguments.arch)
+    steps = arguments.steps or recipe.schedule.steps
+    schedule = replace(recipe.schedule, steps=steps, minutes=arguments.minutes, seed=arguments.seed)
+    checkpoints.check_free(arguments.out)  # now, not after the training
+    translator = recipes.train_translator(replace(recipe, schedule=schedule), corpora.load(arguments.corpus))
+    translator.save(arguments.out)
+    dev = translator.training["dev"]
+    print(f"Saved in {arguments.out}. On the dev split: chrF {dev['chrf']:.1f}, BLEU {dev['bleu']:.1f}.")
+
+
+def evaluate(arguments: Namespace) -> None:
+    scores = _translator(arguments).evaluate(corpora.load(arguments.corpus).pairs(arguments.split))
+    summary = f"chrF {scores.chrf:.1f}, BLEU {scores.bleu:.1f}, on {scores.sentences:,} sentences\n{scores.signature}"
+    print(json.dumps(scores._asdict()) if arguments.json else summary)
+
+
+def reproduce(arguments: Namespace) -> None:
+    from attncourse.experiments.results import Results
+
+    if arguments.experiment not in (None, *experiments.DESCRIPTIONS):
+        raise unknown_name("experiment", arguments.experiment, experiments.DESCRIPTIONS)
+    for name in [arguments.experiment] if arguments.experiment else experiments.DESCRIPTIONS:
+        minutes = Results(name).get("cpu_seconds").sum() / 60
+        line = f"{name:<11}{minutes:3.0f} CPU minutes  {experiments.DESCRIPTIONS[name]}"
+        print(line, file=sys.stdout if arguments.list else sys.stderr)
+        if not arguments.list:
+            from attncourse.experiments import runs
+
+            experiment = import_module(f"attncourse.experiments.{name}").EXPERIMENT
+            print(runs.reproduce(experiment, arguments.out, arguments.jobs))

@@ -1,0 +1,80 @@
+"""The commands and their options. Nothing slow is imported here, so that --help answers at once."""
+
+import argparse
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+import attncourse
+
+_MODEL = "a shipped model's name, or a folder made by `train` (default: hindi-luong)"
+_SPLITS = ("train", "dev", "test", "all")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+
+
+def _number(kind: type[int] | type[float], wanted: str, allowed: Callable[[float], bool]) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        try:
+            if allowed(value := kind(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"needs {wanted}, not {text!r}")
+
+    return convert
+
+
+_count = _number(int, "a whole number from 1 up", lambda value: value >= 1)
+_seed = _number(int, "a whole number from 0 to 4294967295", lambda value: 0 <= value < 2**32)
+_minutes = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
+
+
+def parser() -> argparse.ArgumentParser:
+    top = _Parser(prog="attncourse", description=attncourse.__doc__, allow_abbrev=False)
+    top.add_argument("--version", action="version", version=f"attncourse {attncourse.__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *, reads_corpus: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if reads_corpus:
+            added.add_argument("corpus", metavar="CORPUS", help="commands (built in) or hindi (downloaded once)")
+        return added
+
+    start = command("start", "copy the notebooks to a folder of your own, and open JupyterLab")
+    start.add_argument("folder", nargs="?", type=Path, default="my-course", metavar="DIR", help="default: my-course")
+    start.add_argument("--no-launch", action="store_true", help="only copy")
+
+    translate = command("translate", "translate English into Hindi")
+    translate.add_argument("text", nargs="?", metavar="TEXT", help="without it, each line of standard input")
+    translate.add_argument("--model", metavar="M", help=_MODEL)
+    translate.add_argument("--json", action="store_true", help="print tokens and attention weights too")
+    translate.add_argument("--plot", type=Path, metavar="FILE", help="draw the attention as .png, .svg or .pdf")
+
+    corpus = command("corpus", "say what a corpus holds, and what was dropped", reads_corpus=True)
+    corpus.add_argument("--split", choices=_SPLITS, default="all", help="default: all")
+    corpus.add_argument("--pairs", action="store_true", help="print only the cleaned pairs, tab-separated")
+
+    train = command("train", "train a translator", reads_corpus=True)
+    train.add_argument("--arch", required=True, metavar="A", help="fixed, bahdanau or luong")
+    train.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new or empty folder")
+    budget = train.add_mutually_exclusive_group()
+    budget.add_argument("--minutes", type=_minutes, metavar="N", help="train for this long")
+    budget.add_argument("--steps", type=_count, metavar="N", help="default: as many as the shipped models had")
+    train.add_argument("--seed", type=_seed, default=1, metavar="N", help="default: 1")
+
+    evaluate = command("evaluate", "score a translator with chrF and BLEU", reads_corpus=True)
+    evaluate.add_argument("--model", metavar="M", help=_MODEL)
+    evaluate.add_argument("--split", choices=_SPLITS, default="test", help="default: test")
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+
+    reproduce = command("reproduce", "run the book's experiments again")
+    reproduce.add_argument("experiment", nargs="?", metavar="EXPERIMENT", help="without it, all of them")
+    reproduce.add_argument("--list", action="store_true", help="name the experiments, and what each costs")
+    reproduce.add_argument("--out", type=Path, default="reproduced", metavar="DIR", help="default: reproduced")
+    reproduce.add_argument("--jobs", type=_count, default=2, metavar="N", help="runs at a time (default: 2)")
+    return top

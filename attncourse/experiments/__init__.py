@@ -1,0 +1,8 @@
+"""One module for each measured claim. Each writes one results file, which `results` reads back without torch."""
+
+# The module that defines each experiment, and what it measures.
+DESCRIPTIONS = {
+    "bottleneck": "fixed vector, Bahdanau and Luong by sentence length, at three widths and two training caps",
+    "luong": "Luong's scores, windows and input feeding: steps to 95 BLEU, long sentences, alignment",
+    "tagger": "the gloss tagger with no attention, random weights, no projections, q = k, and q, k and v",
+}

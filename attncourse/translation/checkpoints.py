@@ -1,0 +1,111 @@
+"""A saved model is a folder: model.json, weights.safetensors and, for a translator, tokenizer.model. No pickles."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import safetensors.torch
+import torch
+from torch import nn
+
+from attncourse.corpora.text import decode
+from attncourse.errors import CourseError, unknown_name
+
+FORMAT = 1
+CARD, WEIGHTS = "model.json", "weights.safetensors"
+SHIPPED = Path(__file__).parent.parent / "pretrained"
+
+Model = TypeVar("Model", bound=nn.Module)
+
+
+class Checkpoint(NamedTuple):
+    folder: Path
+    card: dict[str, Any]
+    files: dict[str, bytes]
+
+    def restore(self, build: Callable[[], Model]) -> Model:
+        """Build a model and give it the saved weights."""
+        weights = {name: tensor.float() for name, tensor in safetensors.torch.load(self.files[WEIGHTS]).items()}
+        with torch.device("meta"):  # shapes only: a wrong size in the card costs no memory, and no random numbers
+            model = build()
+        model.load_state_dict(weights, assign=True)
+        return model.eval()
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{CARD}"))
+
+
+def locate(model: str | Path) -> Path:
+    """A shipped model's name wins over a folder of the same name; write ./name for the folder."""
+    if isinstance(model, str) and model in shipped_names():
+        return SHIPPED / model
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return folder
+    if folder.exists():
+        raise CourseError(f"{folder} is a file. A model is the whole folder that holds {CARD}.")
+    translators = [name for name in shipped_names() if not name.endswith("tagger")]
+    raise unknown_name("folder or shipped model", str(model), translators)
+
+
+def check_free(folder: Path) -> None:
+    """Refuse a destination that holds anything, or that cannot be written."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise CourseError(f"{folder} already exists, and is never overwritten. Name a new or empty folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise CourseError(f"Cannot write to {folder}: {error.strerror}. Name another folder.") from None
+
+
+def save(folder: Path, kind: str, model: nn.Module, card: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
+    """Write a checkpoint, with weights as float16. The card goes last, so a folder that has one is whole."""
+    check_free(folder)
+    weights = {name: tensor.detach().cpu().half().contiguous() for name, tensor in model.state_dict().items()}
+    contents = {WEIGHTS: safetensors.torch.save(weights), **files}
+    for name, data in contents.items():
+        (folder / name).write_bytes(data)
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
+    text = json.dumps({"format": FORMAT, "kind": kind, "sha256": digests, **card}, indent=1, ensure_ascii=False)
+    (folder / CARD).write_text(text + "\n", encoding="utf-8")
+
+
+def load(model: str | Path, kind: str, assemble: Callable[[Checkpoint], Any]) -> Any:
+    """Read and verify a checkpoint of this kind, and return what `assemble` makes of it."""
+    folder = locate(model)
+    if not (folder / CARD).is_file():
+        raise CourseError(f"{folder} has no {CARD}, so it is not a model. Name a folder made by `attncourse train`.")
+    try:
+        card = json.loads(decode((folder / CARD).read_bytes()))
+        if card["format"] > FORMAT:
+            raise CourseError(f"{folder} has format {card['format']}; this release reads {FORMAT}. Update attncourse.")
+        if card["kind"] != kind:
+            raise CourseError(f"{model} is a {card['kind']}, not a {kind}. Name a {kind}.")
+        files = {name: _verified(folder, name, digest) for name, digest in card["sha256"].items()}
+        return assemble(Checkpoint(folder, card, files))
+    except CourseError:
+        raise
+    except json.JSONDecodeError as error:
+        raise _damaged(folder, f"{CARD} is not valid JSON at line {error.lineno}") from None
+    except KeyError as error:
+        raise _damaged(folder, f"{CARD} lacks {error}") from None
+    except (AttributeError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
+        raise _damaged(folder, f"{CARD} does not describe the files beside it") from error
+
+
+def _verified(folder: Path, name: str, digest: str) -> bytes:
+    if name != Path(name).name or not (folder / name).is_file():
+        raise _damaged(folder, f"{name} is missing")
+    data = (folder / name).read_bytes()
+    if hashlib.sha256(data).hexdigest() != digest:
+        raise _damaged(folder, f"{name} does not match its checksum")
+    return data
+
+
+def _damaged(folder: Path, why: str) -> CourseError:
+    return CourseError(f"The model in {folder} is damaged: {why}. Copy it or train it again.")

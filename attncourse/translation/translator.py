@@ -1,0 +1,101 @@
+"""A trained model and its tokenizer, as one object that takes text and gives text."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from attncourse.attention import Attend
+from attncourse.corpora import Pair, lexicon
+from attncourse.errors import CourseError, UnknownWordsWarning
+from attncourse.figures import tables
+from attncourse.models.design import Design
+from attncourse.models.recurrent import Recurrent, build
+from attncourse.translation import checkpoints, evaluation
+from attncourse.translation.decoding import greedy
+from attncourse.translation.tokenizer import Tokenizer
+
+DEFAULT_MODEL = "hindi-luong"
+MOST_WORDS, MOST_CHARACTERS = 250, 2500
+TOKENIZER = "tokenizer.model"
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One sentence, translated. `weights[i][j]` is on source token j, at the step that wrote target token i."""
+
+    source: str
+    translation: str
+    source_tokens: list[str]
+    target_tokens: list[str]
+    weights: list[list[float]] | None
+
+    def __str__(self) -> str:
+        return self.translation
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(f"{self.source} → {self.translation}")
+
+    def _repr_html_(self) -> str:
+        html = tables.paragraph(f"{self.source} → {self.translation}")
+        if self.weights:
+            html += tables.heat(self.weights, [lexicon.label(t) for t in self.target_tokens], self.source_tokens)
+        return html
+
+
+class Translator:
+    """Get one from `Translator.load`."""
+
+    def __init__(self, model: Recurrent, tokenizer: Tokenizer, training: Mapping[str, Any] | None = None) -> None:
+        self.model = model
+        self.tokenizer = tokenizer
+        self.training = dict(training or {})  # data, credit, settings and hardware
+
+    @classmethod
+    def load(cls, name: str | Path = DEFAULT_MODEL, *, attend: Attend | None = None) -> "Translator":
+        """Load a shipped model by name, or a model's folder. `attend` replaces the package's own in that model."""
+
+        def assemble(saved: checkpoints.Checkpoint) -> "Translator":
+            tokenizer = Tokenizer(saved.files[TOKENIZER], saved.card["source_words"].split())
+            model = saved.restore(lambda: build(Design(**saved.card["design"]), len(tokenizer)))
+            return cls(model, tokenizer, saved.card["training"])
+
+        translator: Translator = checkpoints.load(name, "translator", assemble)
+        if attend is not None:
+            translator.model.attend = attend
+        return translator
+
+    def save(self, folder: Path) -> None:
+        """Write a checkpoint into a new or empty folder."""
+        words = " ".join(sorted(self.tokenizer.source_words))
+        card = {"design": asdict(self.model.design), "training": self.training, "source_words": words}
+        checkpoints.save(folder, "translator", self.model, card, {TOKENIZER: self.tokenizer.model})
+
+    def translate(self, text: str) -> Translation:
+        """Translate one sentence of up to 250 words, greedily. Warns of words that training never showed."""
+        _check_sentence(text)
+        source = self.tokenizer.encode(text)
+        if not source:
+            return Translation(text, "", [], [], None if self.model.design.arch == "fixed" else [])
+        if unknown := self.tokenizer.unknown_words(text):
+            message = f"This model never saw these words, so the translation may be wrong: {', '.join(unknown)}"
+            warnings.warn(message, UnknownWordsWarning, stacklevel=2)
+        [(ids, weights)] = greedy(self.model, [source])
+        tokens = self.tokenizer.tokens
+        table = None if weights is None else weights.tolist()
+        return Translation(text, self.tokenizer.decode(ids), tokens(source), tokens(ids), table)
+
+    def evaluate(self, pairs: Sequence[Pair]) -> evaluation.Scores:
+        translations = evaluation.translate_pairs(self.model, self.tokenizer, pairs)
+        return evaluation.score(translations, [pair.target for pair in pairs])
+
+
+def _check_sentence(text: str) -> None:
+    if not isinstance(text, str):
+        raise CourseError(f"translate takes one sentence as a str, not {type(text).__name__}. Call it once for each.")
+    for count, most, unit in ((len(text), MOST_CHARACTERS, "characters"), (len(text.split()), MOST_WORDS, "words")):
+        if count > most:
+            raise CourseError(f"The sentence has {count:,} {unit}, and the limit is {most:,}. Split it into sentences.")
+    if any("\ud800" <= character <= "\udfff" or character == "\0" for character in text):
+        raise CourseError("The sentence holds bytes that are not text. Save or type it as UTF-8.")

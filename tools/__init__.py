@@ -1,0 +1,1 @@
+"""Scripts for the checkout. They are not part of the installed package."""
