@@ -41,7 +41,8 @@ class Box(NamedTuple):
 class Canvas:
     def __init__(self, height: int, width: int = 740) -> None:
         plots.use_style()
-        self.figure = Figure(figsize=(width / 96, height / 96), layout="none")
+        self.figure = Figure(figsize=(width / 96, height / 96))
+        self.figure.set_layout_engine("none")
         self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         self.axes.set_axis_off()
 

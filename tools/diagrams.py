@@ -14,7 +14,7 @@ HINDI = ["बत्तियाँ", "बंद", "करो"]
 
 def hindi_word(canvas: Canvas, x: float, y: float, word: str) -> None:
     canvas.text(x, y, word, size=17)
-    canvas.note(x, y + 20, f"{romanise(word)} ({gloss(word)})")
+    canvas.note(x, y + 28, f"{romanise(word)}\n({gloss(word)})")
 
 
 def states(canvas: Canvas, left: float, y: float, gap: float, colour: str = KEY, fill: str = VALUE) -> list[Box]:
@@ -42,7 +42,7 @@ def encoder_decoder() -> Canvas:
         canvas.text(box.x, 226, read, size=17 if read in HINDI else 15)
         canvas.arrow(box.top, (box.x, 76))
         if written in HINDI:
-            hindi_word(canvas, box.x, 40, written)
+            hindi_word(canvas, box.x, 26, written)
         else:
             canvas.text(box.x, 50, written)
     canvas.note(145, 254, "the encoder reads English")
@@ -60,7 +60,12 @@ def bottleneck() -> Canvas:
         canvas.arrow((313, y), context.left)
         canvas.arrow(context.right, (427, y))
         canvas.text(312, y - 42, f"{words} English words go in", align="right")
-        canvas.text(428, y - 42, "a short translation comes out" if words == 4 else "a long one must", align="left")
+        canvas.text(
+            428,
+            y - 42,
+            "a short translation comes out" if words == 4 else "a long translation must come out",
+            align="left",
+        )
         canvas.note(370, y + 40, "96 numbers" if words == 4 else "still 96 numbers", VALUE)
     return canvas
 
@@ -71,8 +76,8 @@ def context_vectors() -> Canvas:
     rows = [[0, 0.1, 0, 0.9], [0.2, 0.8, 0, 0], [0.7, 0.3, 0, 0]]  # the weights that chapter 3 picks
     for i, (word, weights) in enumerate(zip(HINDI, rows, strict=True)):
         context = canvas.box(190 + 180 * i, 110, f"$c_{i + 1}$", VALUE)
-        hindi_word(canvas, context.x, 24, word)
-        canvas.arrow(context.top, (context.x, 58))
+        hindi_word(canvas, context.x, 16, word)
+        canvas.arrow(context.top, (context.x, 64))
         for box, weight in zip(encoder, weights, strict=True):
             if weight:
                 canvas.arrow(box.top, context.bottom, WEIGHT, 0.4 + 6 * weight, style="-")
@@ -180,9 +185,10 @@ def side_by_side() -> Canvas:
         return canvas.box(x, 378, " ".join(words), width=width, height=36)
 
     english = sentence(265, ENGLISH, "English, from the encoder", 170)
+    alone = sentence(555, ENGLISH, "one sentence", 170)
     panels = (
         (185, "Luong attention", "between two sequences", "$c_i$", sentence(85, HINDI, "Hindi so far", 130), english),
-        (555, "Self-attention", "within one sequence", "$y_i$", *[sentence(555, ENGLISH, "one sentence", 170)] * 2),
+        (555, "Self-attention", "within one sequence", "$y_i$", alone, alone),
     )
     for x, title, subtitle, output, asks, answers in panels:
         canvas.text(x, 20, title, size=18)

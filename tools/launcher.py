@@ -12,6 +12,7 @@ from tools.environment import SetupError, say
 
 ROOT = Path(__file__).resolve().parent.parent
 SITE = ROOT / "_build" / "html"
+JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"  # it has no `python -m` form
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -49,14 +50,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def build(python: Path) -> None:
     say("Building the book.")
-    command = [python, "-c", "from jupyter_book.cli.main import main; main()", "build", ".", "-W", "--keep-going", "-q"]
+    command = [str(python), "-c", JUPYTER_BOOK, "build", ".", "-W", "--keep-going", "-q"]
     if subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL, check=False).returncode:
         raise SetupError("The book did not build; see above. If you changed no page, delete _build and try again.")
     say(f"The book is in {SITE}")
 
 
 def test(python: Path, *, everything: bool) -> int:
-    command = [python, "-m", "pytest", "-n", "2", "--dist", "loadfile", *(["--all"] if everything else [])]
+    command = [str(python), "-m", "pytest", "-n", "2", "--dist", "loadfile", *(["--all"] if everything else [])]
     settings = {"OMP_NUM_THREADS": "1", "PYTHONWARNDEFAULTENCODING": "1"}  # one thread for each of the two workers
     return subprocess.run(command, cwd=ROOT, env=os.environ | settings, check=False).returncode
 

@@ -34,7 +34,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or sorted(course_notebooks().glob("*.ipynb")):
+    for name in sys.argv[1:] or sorted(map(str, course_notebooks().glob("*.ipynb"))):
         started = time.monotonic()
         refresh(Path(name))
         print(f"{Path(name).name}: {time.monotonic() - started:.0f} s")

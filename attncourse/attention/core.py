@@ -59,7 +59,9 @@ def check_mask(mask: Tensor, shape: tuple[int, ...]) -> None:
     if not isinstance(mask, Tensor) or mask.dtype != torch.bool:
         found = mask.dtype if isinstance(mask, Tensor) else type(mask).__name__
         raise CourseError(f"The mask must be a boolean tensor, True where a query may look, not {found}.")
-    every_axis = mask.ndim == len(shape) and all(size in (1, full) for size, full in zip(mask.shape, shape, strict=True))
+    every_axis = mask.ndim == len(shape) and all(
+        size in (1, full) for size, full in zip(mask.shape, shape, strict=True)
+    )
     if not every_axis and mask.shape != shape[-2:]:
         raise CourseError(
             f"A mask of shape {tuple(mask.shape)} does not fit weights of shape {tuple(shape)}. Give it the shape "

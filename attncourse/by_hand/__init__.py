@@ -1,4 +1,4 @@
-"""The book's equations as plain NumPy loops. They share no code with the torch version, which is tested against them."""
+"""The book's equations as plain NumPy loops. The torch version shares no code with them, and is tested on them."""
 
 from attncourse.by_hand.attention import (
     additive,

@@ -1,4 +1,4 @@
-"""Attention for one sentence, one query and one key at a time. Vectors are rows, so a matrix multiplies on the right."""
+"""Attention for one sentence, one query and one key at a time. Vectors are rows: a matrix multiplies on the right."""
 
 import math
 from collections.abc import Callable

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from attncourse import corpora, experiments, workspace
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 def start(arguments: Namespace) -> None:
     added, kept = workspace.copy_notebooks(arguments.folder.expanduser())
-    print(f"Your notebooks are in {arguments.folder}: {len(added)} files added, {len(kept)} left as they were.")
+    print(f"Your notebooks are in {arguments.folder}: {len(added)} added, {len(kept)} left as they were.")
     if arguments.no_launch:
         return
     print("Starting JupyterLab. If no browser opens, paste the address below into one. Ctrl-C stops it.", flush=True)
@@ -26,24 +27,29 @@ def start(arguments: Namespace) -> None:
 
 
 def translate(arguments: Namespace) -> None:
+    translator = _translator(arguments)
+    results = _translations(translator, arguments.text)
     if arguments.plot:
-        from attncourse.corpora.lexicon import romanise
+        from attncourse.corpora.lexicon import label
         from attncourse.figures import plots
 
         plots.check_destination(arguments.plot)
-    translator = _translator(arguments)
-    results = _translations(translator, arguments.text)
-    if arguments.plot and translator.model.design.arch == "fixed":
-        raise CourseError("A fixed-vector model has no attention to draw. Leave out --plot, or name another model.")
-    for number, result in enumerate(results):
-        if arguments.plot and number > 0:
-            raise CourseError("--plot draws one sentence, and drew the first. Leave it out to translate many lines.")
+        drawn = _only_drawable(list(islice(results, 2)))
+        rows = [label(token) for token in drawn.target_tokens]
+        plots.save_heat_map(arguments.plot, drawn.weights or [], rows, drawn.source_tokens)
+        results = iter([drawn])
+    for result in results:
         print(json.dumps(asdict(result), ensure_ascii=False) if arguments.json else result, flush=True)
-        if arguments.plot:
-            if not result.weights:
-                raise CourseError("The translation is empty, so there is nothing to draw.")
-            rows = [token if romanise(token) == token else f"{token}  {romanise(token)}" for token in result.target_tokens]
-            plots.save_heat_map(arguments.plot, result.weights, rows, result.source_tokens)
+
+
+def _only_drawable(results: list["Translation"]) -> "Translation":
+    if len(results) > 1:
+        raise CourseError("--plot draws one sentence, but got several lines. Give it one, or leave it out.")
+    if results and results[0].weights is None:
+        raise CourseError("A fixed-vector model has no attention to draw. Leave out --plot, or name another model.")
+    if not (results and results[0].weights):
+        raise CourseError("The translation is empty, so there is nothing to draw. Give a sentence with words in it.")
+    return results[0]
 
 
 def _translator(arguments: Namespace) -> "Translator":

@@ -14,7 +14,11 @@ _SPLITS = ("train", "dev", "test", "all")
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}\nSee `{self.prog} --help`.\n")
+        stray_words = message.startswith("unrecognized arguments") and " -" not in message
+        cure = (
+            "Put quotes around a sentence or a path that has spaces." if stray_words else f"See `{self.prog} --help`."
+        )
+        self.exit(2, f"{self.prog}: {message}\n{cure}\n")
 
 
 def _number(kind: type[int] | type[float], wanted: str, allowed: Callable[[float], bool]) -> Callable[[str], float]:

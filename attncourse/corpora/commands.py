@@ -29,6 +29,18 @@ BOOK_EXAMPLES = frozenset(
     }
 )
 
+_ERRANDS = (
+    ("turn off the lights", "बत्तियाँ बंद करो"),
+    ("open the kitchen window", "रसोई की खिड़की खोलो"),
+    ("make hot tea for my mother", "मेरी माँ के लिए गरम चाय बनाओ"),
+    ("put the book on the table", "किताब मेज़ पर रखो"),
+    ("call my brother", "मेरे भाई को फ़ोन करो"),
+    ("water the plants", "पौधों में पानी डालो"),
+    ("buy six eggs", "छह अंडे खरीदो"),
+    ("play light music", "हल्का संगीत बजाओ"),
+    ("wash the blue shirt", "नीली कमीज़ धोओ"),
+)
+
 
 def load(longest: int = LONGEST) -> Corpus:
     """All sentences of up to `longest` words. They are the same on every machine."""
@@ -38,6 +50,12 @@ def load(longest: int = LONGEST) -> Corpus:
 def one_clause() -> Corpus:
     """The distinct single commands from which longer sentences are built."""
     return _corpus(list(_clauses()))
+
+
+def errands(count: int) -> tuple[str, str]:
+    """The book's growing sentence, cut after `count` of its nine commands: English and Hindi."""
+    english, hindi = zip(*_ERRANDS[:count], strict=True)
+    return " and ".join(english), " और ".join(hindi)
 
 
 def glosses(pair: Pair) -> list[str]:

@@ -96,7 +96,9 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
     if not text.strip():
         raise CourseError(f"{path} is empty. Get a fresh copy.")
     if path.name != "en-US.jsonl" and not re.search(r"[\u0900-\u097f]|\\u09", text):
-        raise CourseError(f"No Hindi can be read in {path}: it is damaged, or was not saved as UTF-8. Get a fresh copy.")
+        raise CourseError(
+            f"No Hindi can be read in {path}: it is damaged, or was not saved as UTF-8. Get a fresh copy."
+        )
     for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
         if line.strip():
             yield number, line

@@ -31,11 +31,15 @@ def use_style() -> None:
     mpl.rc("legend", frameon=False)
 
 
-def curves(axes: Axes, x: Sequence[float], series: Mapping[str, ArrayLike], **labels: object) -> None:
+def curves(
+    axes: Axes, x: Sequence[float], series: Mapping[str, ArrayLike], *, dashed: bool = False, **labels: object
+) -> None:
     """Draw each series, (seeds, len(x)), as its mean inside a band from the lowest seed to the highest."""
     for (name, runs), colour, marker in zip(series.items(), cycle(SERIES), cycle("so^Dvx")):
         values = np.atleast_2d(np.asarray(runs, dtype=float))
-        axes.plot(x, values.mean(axis=0), color=colour, marker=marker, markersize=4, label=name)
+        axes.plot(
+            x, values.mean(axis=0), "--" if dashed else "-", color=colour, marker=marker, markersize=4, label=name
+        )
         axes.fill_between(x, values.min(axis=0), values.max(axis=0), color=colour, alpha=0.15, linewidth=0)
     axes.grid(alpha=0.2)
     axes.set(**labels)
@@ -72,7 +76,7 @@ def save_heat_map(path: Path, weights: ArrayLike, rows: Sequence[str], columns: 
     cell = 0.55 if max(len(rows), len(columns)) <= 14 else 0.14  # inches
     with mpl.rc_context():
         use_style()
-        figure = Figure(figsize=(2.4 + cell * len(columns), 1.5 + cell * len(rows)))
+        figure = Figure(figsize=(3.0 + cell * len(columns), 1.5 + cell * len(rows)))
         axes = figure.subplots()
         heat_map(axes, weights, rows, columns)
         axes.set(xlabel="source token", ylabel="token being written")

@@ -60,7 +60,8 @@ def heat(values: ArrayLike, rows: Sequence[str], columns: Sequence[str], *, corn
 def bar(share: float, colour: str = WEIGHT) -> Html:
     """A number from 0 to 1, with a bar of that length."""
     box = f"display:inline-block;height:10px;width:{round(80 * float(share))}px;background-color:{colour}"
-    return Html(f'<span style="display:inline-block;width:130px;text-align:left">{share:.2f} <span style="{box}"></span></span>')
+    track = "display:inline-block;width:130px;text-align:left"
+    return Html(f'<span style="{track}">{share:.2f} <span style="{box}"></span></span>')
 
 
 def numbers(vector: ArrayLike) -> str:
@@ -78,7 +79,10 @@ def _cell(content: object, background: str = "transparent") -> str:
 
 
 def _table(header: Sequence[object], rows: Sequence[tuple[object, Sequence[str]]]) -> Html:
-    head = "".join(f'<th scope="col" style="{_CELL};text-align:center">{text(name)}</th>' if name else "<td></td>" for name in header)
+    head = "".join(
+        f'<th scope="col" style="{_CELL};text-align:center">{text(name)}</th>' if name else "<td></td>"
+        for name in header
+    )
     body = "".join(
         f'<tr><th scope="row" style="{_CELL};text-align:right;font-weight:normal">{text(label)}</th>{"".join(cells)}</tr>'
         for label, cells in rows

@@ -114,7 +114,7 @@ class Luong(Recurrent):
     def decode(self, previous: Tensor, state: State) -> tuple[Output, State]:
         words = self.embed(previous)
         # With input feeding each step waits for the last one's s̃. Without it, all steps go through together.
-        stretches = words.split(1, dim=1) if self.design.input_feeding else (words,)
+        stretches = torch.split(words, 1, dim=1) if self.design.input_feeding else (words,)
         outputs, rows = [], []
         for stretch in stretches:
             inputs = torch.cat([stretch, state.attentional], dim=-1) if self.design.input_feeding else stretch

@@ -10,15 +10,19 @@ from attncourse.corpora.text import is_punctuation, normalise, words_of
 from attncourse.models.interface import END, PAD, START, UNKNOWN
 
 _WORD_START = "▁"  # sentencepiece's mark on a piece that follows a space
+_SPECIAL = {PAD: "<pad>", UNKNOWN: "<unknown>", START: "<start>", END: "<end>"}
 
 
 class Tokenizer:
     """A sentencepiece model, and the source words that were seen when it was learned."""
 
+    START = START  # what a decoder reads before it has written anything
+
     def __init__(self, model: bytes, source_words: Sequence[str]) -> None:
         self.model = model
         self.source_words = frozenset(source_words)
         self._pieces = SentencePieceProcessor(model_proto=model)
+        self._characters = set("".join(map(self._pieces.id_to_piece, range(END + 1, len(self)))))
 
     @classmethod
     def learn(cls, pairs: Sequence[Pair], pieces: int | None = None) -> "Tokenizer":
@@ -51,9 +55,8 @@ class Tokenizer:
     def encode(self, text: str) -> list[int]:
         """Normalise and cut a text. Punctuation that the vocabulary lacks counts as a space."""
         text = normalise(text)
-        for mark in set(text):
-            if is_punctuation(mark) and self._pieces.piece_to_id(mark) == UNKNOWN:
-                text = text.replace(mark, " ")
+        for mark in filter(is_punctuation, set(text) - self._characters):
+            text = text.replace(mark, " ")
         return list(self._pieces.encode(text))
 
     def decode(self, ids: Sequence[int]) -> str:
@@ -68,7 +71,9 @@ class Tokenizer:
         return [word for word in dict.fromkeys(words_of(normalise(text))) if word not in self.source_words]
 
     def _readable(self, token: int) -> str:
+        if token in _SPECIAL:
+            return _SPECIAL[token]
         piece: str = self._pieces.id_to_piece(token)
-        if token <= END or piece == _WORD_START or all(map(is_punctuation, piece)):
+        if piece == _WORD_START or all(map(is_punctuation, piece)):
             return piece
         return piece[1:] if piece.startswith(_WORD_START) else f"##{piece}"

@@ -67,7 +67,7 @@ def fit(
             optimiser.step()
             losses.append(loss.item())
             bar.set_postfix_str(f"step {len(losses)}, loss {losses[-1]:.3f}", refresh=False)
-            bar.update(max(0.0, min(progress(), 0.9999) - bar.n))
+            bar.update(min(progress(), 0.9999) - bar.n)  # just short of 1, where rounding could overshoot
             if after_step:
                 after_step(len(losses))
     model.eval()

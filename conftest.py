@@ -1,0 +1,22 @@
+"""The --all option. It stands at the top so that it covers the notebooks as well as tests/."""
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="add the tests marked extra, and fail on any skip")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("extra")])
+        items[:] = [item for item in items if not item.get_closest_marker("extra")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--all"):
+        report.outcome = "failed"
+        report.longrepr = f"--all allows no skips: {report.longrepr}"
+    return report

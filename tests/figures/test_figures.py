@@ -1,0 +1,69 @@
+import ipywidgets
+import matplotlib as mpl
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+
+from attncourse import CourseError
+from attncourse.figures import controls, plots, tables
+from attncourse.figures.hindi import interlinear
+
+
+def test_devanagari_is_shaped():
+    """Unshaped, a cluster is as wide as its letters side by side. Shaped, क, virama and ष fuse into one glyph."""
+    font = FT2Font(str(plots.FONT))
+    font.set_size(40, 72)
+
+    def width(text):
+        font.set_text(text)
+        return font.get_width_height()[0]
+
+    assert width("क्ष") < 0.7 * width("कष")
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_heat_map_has_every_glyph_and_keeps_dollars_as_text(tmp_path):
+    before = dict(mpl.rcParams)
+    plots.save_heat_map(tmp_path / "map.png", np.eye(2), ["बत्तियाँ", "करो।"], [r"$\broken$", "<b>"])
+    assert (tmp_path / "map.png").stat().st_size > 1000 and dict(mpl.rcParams) == before
+
+
+def test_a_curve_is_the_mean_over_seeds():
+    axes = Figure().subplots()
+    plots.curves(axes, [1, 2], {"a": [[0, 10], [4, 20]]})
+    assert list(axes.lines[0].get_ydata()) == [2, 15]
+
+
+def test_text_stays_text_in_every_table():
+    typed = "<b>$x$"
+    figures = [
+        tables.paragraph(typed) + typed,
+        tables.table([typed, typed], [[typed, typed]]),
+        tables.heat([[0.5]], [typed], [typed], corner=typed),
+        interlinear(typed, reference="other"),
+    ]
+    for figure in figures:
+        assert "<b>" not in figure and "$x$" not in figure and "&lt;b&gt;" in figure
+
+
+def test_hindi_is_marked_as_hindi_and_only_wrong_words_are_underlined():
+    figure = interlinear("पंखा बंद करो", reference="बत्तियाँ बंद करो")
+    assert figure.count('lang="hi"') == 3 and figure.count("</u>") == 1 and "fan</u>" in figure
+
+
+def test_a_control_redraws_and_has_a_still_twin(monkeypatch):
+    def view(n):
+        if n > 5:
+            raise CourseError("too <many>")
+        return tables.paragraph(f"square {n * n}")
+
+    shown, slider, picture = [], ipywidgets.IntSlider(2), ipywidgets.HTML()
+    monkeypatch.setattr(controls, "publish_display_data", shown.append)
+    monkeypatch.setattr(ipywidgets, "HTML", lambda: picture)
+    controls.explore(view, n=slider, stills=[{}, {"n": 3}])
+    assert "square 4" in shown[0]["text/html"] and "square 9" in shown[0]["text/html"]
+    slider.value = 4
+    assert "square 16" in picture.value
+    slider.value = 6
+    assert "too &lt;many&gt;" in picture.value
