@@ -27,6 +27,8 @@ sphinx:
       navbar_persistent: [] # a second search button would leave the phone menu dead
     katex_css_path: katex/katex.min.css
     myst_heading_anchors: 2
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_ipywidgets_js: {} # these scripts come from another site
     nb_mime_priority_overrides:
       - [html, application/vnd.jupyter.widget-view+json, null]

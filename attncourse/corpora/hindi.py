@@ -1,5 +1,6 @@
 """The `hindi` corpus: Tatoeba's sentences and MASSIVE's voice commands, cleaned and split."""
 
+import csv
 import json
 import os
 import re
@@ -58,7 +59,9 @@ def read(folder: Path) -> Corpus:
 def _tatoeba(path: Path) -> Iterator[Row]:
     found = False
     for _, line in _lines(path):
-        fields = [field.strip() for field in line.split("\t")]
+        # The export never quotes a field, though a sentence may begin with ". A spreadsheet that saves it again does.
+        quoted = line.startswith('"') or '""' in line
+        fields = [field.strip() for field in (next(csv.reader([line], "excel-tab")) if quoted else line.split("\t"))]
         if len(fields) >= 4 and fields[0].isdigit() and fields[2].isdigit() and not any(fields[4:]):
             found = True
             yield fields[1], fields[3], None

@@ -22,6 +22,8 @@ class Word(NamedTuple):
 _TABLE = files(__package__).joinpath("lexicon.tsv").read_text(encoding="utf-8")
 WORDS = {row["hindi"]: Word(**row) for row in csv.DictReader(_TABLE.splitlines(), delimiter="\t")}
 _MODIFIERS = {(word.english, form): word.hindi for word in WORDS.values() if not word.kinds for form in word.form}
+# The adjective "light" is glossed "mild", so that a reader can tell it from the lamp.
+_MEANINGS = {h: "mild" if w.english == "light" and not w.kinds else w.english for h, w in WORDS.items()}
 
 
 def of_kind(kind: str) -> list[Word]:
@@ -40,9 +42,9 @@ def romanise(hindi: str) -> str:
 
 def gloss(hindi: str) -> str:
     """Give each Hindi word's meaning, in Hindi order. A word outside the lexicon stays as it is."""
-    return " ".join(WORDS[word].english if word in WORDS else word for word in hindi.split())
+    return " ".join(_MEANINGS.get(word, word) for word in hindi.split())
 
 
 def label(hindi: str) -> str:
-    """A word for a reader of no Hindi, such as "बंद band (shut)"."""
-    return f"{hindi} {romanise(hindi)} ({gloss(hindi)})" if hindi in WORDS else hindi
+    """A word or phrase for a reader of no Hindi, such as "बंद band (shut)", if the lexicon has it."""
+    return hindi if romanise(hindi) == hindi else f"{hindi} {romanise(hindi)} ({gloss(hindi)})"

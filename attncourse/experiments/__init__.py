@@ -4,5 +4,5 @@
 DESCRIPTIONS = {
     "bottleneck": "fixed vector, Bahdanau and Luong by sentence length, at three widths and two training caps",
     "luong": "Luong's scores, windows and input feeding: steps to 95 BLEU, long sentences, alignment",
-    "tagger": "the gloss tagger with no attention, random weights, no projections, q = k, and q, k and v",
+    "tagger": "the gloss tagger with no attention, untrained attention, no projections, q = k, and q, k and v",
 }

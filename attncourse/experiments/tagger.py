@@ -1,5 +1,6 @@
 """Are self-attention's context-dependent vectors useful, and what do its three projections buy?"""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -54,3 +55,6 @@ EXPERIMENT = Experiment(
     [{"variant": variant, "width": width, "seed": seed} for width in WIDTHS for variant in VARIANTS for seed in SEEDS],
     run,
 )
+
+if __name__ == "__main__":
+    train_shipped(Path(sys.argv[1]))

@@ -4,7 +4,7 @@ Styles are inline, since JupyterLab removes style sheets from a notebook that it
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -48,13 +48,18 @@ def marked(content: str) -> Html:
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> Html:
     """A table whose first column labels the rows."""
-    return _table(header, [(row[0], [_cell(item) for item in row[1:]]) for row in rows])
+    return _table(header, [(row[0], [_cell(_short(item)) for item in row[1:]]) for row in rows])
 
 
-def heat(values: ArrayLike, rows: Sequence[str], columns: Sequence[str], *, corner: str = "") -> Html:
+def columns(named: Mapping[str, Iterable[object]]) -> Html:
+    """The same table, given a column at a time."""
+    return table(list(named), zip(*named.values(), strict=True))
+
+
+def heat(values: ArrayLike, rows: Sequence[str], keys: Sequence[str], *, corner: str = "") -> Html:
     """Weights from 0 to 1, each printed on a cell that darkens with it."""
     cells = [[_cell(f"{x:.2f}", _tint(WEIGHT, 0.6 * round(x, 1))) for x in row] for row in np.asarray(values).tolist()]
-    return _table([corner, *columns], list(zip(rows, cells, strict=True)))
+    return _table([corner, *keys], list(zip(rows, cells, strict=True)))
 
 
 def bar(share: float, colour: str = WEIGHT) -> Html:
@@ -65,8 +70,14 @@ def bar(share: float, colour: str = WEIGHT) -> Html:
 
 
 def numbers(vector: ArrayLike) -> str:
-    """A short vector, to two decimals."""
-    return "(" + ", ".join(f"{x:z.2f}" for x in np.asarray(vector).tolist()) + ")"
+    """A short vector, to two decimals unless it holds integers."""
+    return "(" + ", ".join(str(_short(x)) for x in np.asarray(vector).tolist()) + ")"
+
+
+def _short(item: object) -> object:
+    if isinstance(item, np.ndarray):
+        return numbers(item)
+    return f"{item:z.2f}" if isinstance(item, float) else item
 
 
 def _tint(colour: str, opacity: float) -> str:
@@ -83,10 +94,8 @@ def _table(header: Sequence[object], rows: Sequence[tuple[object, Sequence[str]]
         f'<th scope="col" style="{_CELL};text-align:center">{text(name)}</th>' if name else "<td></td>"
         for name in header
     )
-    body = "".join(
-        f'<tr><th scope="row" style="{_CELL};text-align:right;font-weight:normal">{text(label)}</th>{"".join(cells)}</tr>'
-        for label, cells in rows
-    )
+    opening = f'<tr><th scope="row" style="{_CELL};text-align:right;font-weight:normal">'
+    body = "".join(f"{opening}{text(label)}</th>{''.join(cells)}</tr>" for label, cells in rows)
     return Html(
         '<div style="overflow-x:auto" tabindex="0"><table style="border-collapse:collapse;width:auto;margin:4px 0;'
         f'table-layout:auto;font-size:14px"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'

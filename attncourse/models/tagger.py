@@ -6,7 +6,7 @@ from attncourse.attention import SelfAttention, attend
 from attncourse.errors import unknown_name
 from attncourse.models.interface import PAD, Output
 
-VARIANTS = ("no attention", "random weights", "no projections", "q = k", "q, k and v")
+VARIANTS = ("no attention", "untrained", "no projections", "q = k", "q, k and v")
 
 
 class Tagger(nn.Module):
@@ -22,7 +22,7 @@ class Tagger(nn.Module):
             self.attention = SelfAttention(width, width, width)
         if variant == "q = k":
             self.attention.W_K = self.attention.W_Q
-        if variant == "random weights":
+        if variant == "untrained":
             self.requires_grad_(False)  # only the layer below learns
         self.readout = nn.Linear(width, glosses)
 

@@ -1,4 +1,5 @@
 import bz2
+import csv
 import hashlib
 import io
 import tarfile
@@ -32,6 +33,15 @@ def test_files_read_the_same_however_they_were_saved(hindi_folder, encoding, end
     clean = hindi.read(hindi_folder)
     for path in hindi_folder.glob("*/*"):
         path.write_bytes(path.read_text(encoding="utf-8").replace("\n", ending).encode(encoding))
+    assert hindi.read(hindi_folder) == clean
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_spreadsheets_quotes_are_not_text(hindi_folder, quoting):
+    clean, path = hindi.read(hindi_folder), hindi_folder / TATOEBA
+    rows = [line.split("\t") for line in path.read_text(encoding="utf-8").splitlines()]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, "excel-tab", quoting=quoting).writerows(rows)
     assert hindi.read(hindi_folder) == clean
 
 

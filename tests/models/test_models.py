@@ -149,6 +149,6 @@ def test_the_tagger_ignores_padding_and_only_attention_sees_context(variant):
 
 
 def test_the_tagger_ablations_are_what_they_say():
-    tied, frozen = Tagger("q = k", 9, 11, 6), Tagger("random weights", 9, 11, 6)
+    tied, frozen = Tagger("q = k", 9, 11, 6), Tagger("untrained", 9, 11, 6)
     assert tied.attention.W_Q is tied.attention.W_K
     assert {name for name, p in frozen.named_parameters() if p.requires_grad} == {"readout.weight", "readout.bias"}
