@@ -33,8 +33,8 @@ RECIPES = {
         longest=50,
     ),
     "hindi": Recipe(
-        Design("luong", embedding_width=128, width=256, decoder_width=256, score_width=128, dropout=0.3),
-        Schedule(steps=4000, batch_tokens=1200, learning_rate=0.005, label_smoothing=0.1, weight_decay=0.05),
+        Design("luong", embedding_width=128, width=256, decoder_width=256, score_width=128, dropout=0.2),
+        Schedule(steps=4000, batch_tokens=1200, learning_rate=0.005, label_smoothing=0.1, weight_decay=0.2),
         pieces=4000,
         longest=50,
     ),
