@@ -83,7 +83,8 @@ def test_chapter_2_measurements():
         2,
         f"score {short:.0f} on the shortest sentences and about {long:.0f} at 40 to 50",
         f"down to {bleu('fixed', '22-25', longest=25).mean():.0f} at 22 to 25",
-        f"gap is about {long - unfamiliar:.0f} points, in a fall of about {bleu('fixed', '3-8', longest=25).mean() - unfamiliar:.0f}",
+        f"gap is about {long - unfamiliar:.0f} points",
+        f"in a fall of about {bleu('fixed', '3-8', longest=25).mean() - unfamiliar:.0f}",
     )
     curves = [BOTTLENECK.get("bleu", arch="fixed", width=width, longest=50).mean(axis=0) for width in (48, 96, 192)]
     assert (np.diff(curves, axis=0) > 0).all() and (np.diff(curves, axis=1) < 0).all()
@@ -126,7 +127,8 @@ def test_chapter_4():
         assert translation("bahdanau", english)[0] == hindi
     says(
         4,
-        f"falls to about {bleu('fixed', '40-50').mean():.0f} BLEU at 40 to 50 words, while attention stays at {bleu('bahdanau', '40-50').mean():.0f}",
+        f"falls to about {bleu('fixed', '40-50').mean():.0f} BLEU at 40 to 50 words",
+        f"while attention stays at {bleu('bahdanau', '40-50').mean():.0f}",
         f"down to about {bleu('bahdanau', '40-50', longest=25).mean():.0f} at 40 to 50",
     )
     assert bleu("bahdanau", "22-25", longest=25).min() == 100
