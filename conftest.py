@@ -1,4 +1,6 @@
-"""The --all option. It stands at the top so that it covers the notebooks as well as tests/."""
+"""Hooks for the whole run. They stand at the top so that they cover the notebooks as well as tests/."""
+
+import os
 
 import pytest
 
@@ -11,6 +13,11 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("extra")])
         items[:] = [item for item in items if not item.get_closest_marker("extra")]
+
+
+def pytest_collection_finish():
+    # This process has read the setting. In a notebook's kernel it would only print other libraries' warnings.
+    os.environ.pop("PYTHONWARNDEFAULTENCODING", None)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -46,7 +46,7 @@ def ensure(root: Path) -> Path:
     elif not succeeds(python, "-c", "import pip, sys; sys.exit(sys.version_info < (3, 11))", cwd=root, quiet=True):
         raise SetupError(f"{venv} has no working Python 3.11 or newer with pip. Delete it, and run this again.")
 
-    say("Installing the course into .venv. This happens once, and takes a few minutes and about 1.5 GB.")
+    say("Installing the course into .venv. This happens once, and takes a few minutes and about 2 GB.")
     _install_torch(python, re.findall(r"^torch==(\S+)", requirements, re.MULTILINE)[0], root)
     if not succeeds(python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt", cwd=root):
         raise SetupError("pip could not install the course; see above. Check your connection, and run this again.")

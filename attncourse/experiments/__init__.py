@@ -3,6 +3,7 @@
 # The module that defines each experiment, and what it measures.
 DESCRIPTIONS = {
     "bottleneck": "fixed vector, Bahdanau and Luong by sentence length, at three widths and two training caps",
+    "longer": "the fixed vector again, with three times the training",
     "luong": "Luong's scores, windows and input feeding: steps to 95 BLEU, long sentences, alignment",
     "tagger": "the gloss tagger with no attention, untrained attention, no projections, q = k, and q, k and v",
 }

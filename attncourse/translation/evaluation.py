@@ -68,7 +68,7 @@ def diagonal(pair: Pair) -> list[int]:
 
 
 def alignment_error(guesses: Iterable[Sequence[int]], pairs: Sequence[Pair]) -> float:
-    """1 - 2|A ∩ G| / (|A| + |G|), for guessed links A and true links G; 0 is perfect.
+    """1 - 2|G ∩ L| / (|G| + |L|), for guessed links G and true links L; 0 is perfect.
 
     A guess gives one source position for each target word. Target words with no true link are left out.
     """

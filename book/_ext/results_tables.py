@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from attncourse.experiments.results import Results, spread
 from attncourse.translation import checkpoints
@@ -24,8 +25,8 @@ def parameters(results: Results, choices: dict[str, object]) -> str:
     return f"{results.get('parameters', **choices)[0]:,.0f}"
 
 
-def bottleneck() -> str:
-    results = Results("bottleneck")
+def by_length(name: str) -> str:
+    results = Results(name)
     rows = [
         [*choices.values(), parameters(results, choices), *(spread(results.bleu(n, **choices)) for n in LENGTHS)]
         for choices in groups(results, "longest", "width", "arch")
@@ -71,4 +72,10 @@ def models() -> str:
     return markdown(["Model", "Width", "Steps", "Seconds to train", "Dev chrF", "Dev BLEU"], rows)
 
 
-TABLES: dict[str, Callable[[], str]] = {table.__name__: table for table in (bottleneck, luong, tagger, models)}
+TABLES: dict[str, Callable[[], str]] = {
+    "bottleneck": partial(by_length, "bottleneck"),
+    "longer": partial(by_length, "longer"),
+    "luong": luong,
+    "tagger": tagger,
+    "models": models,
+}

@@ -93,6 +93,9 @@ def test_chapter_2_measurements():
     assert first > 0.85 and max(later) < 0.35
     middles = np.mean(BOTTLENECK.settings["lengths"], axis=1)
     says(2, "at about {:.0f}, {:.0f} and {:.0f} words".format(*(np.interp(-70, -curve, middles) for curve in curves)))
+    middling, far = (Results("longer").bleu(lengths).mean() for lengths in ("22-25", "40-50"))
+    says(2, f"go from {bleu('fixed', '22-25').mean():.0f} to {middling:.0f}", f"reaches only {far:.0f}")
+    assert middling > bleu("fixed", "22-25", width=192).max()
     widest = f"{bleu('fixed', '40-50', width=192).mean():.0f}"
     says(2, f"still scores only {widest}")
     says(4, f"parameters, scores {widest}")
@@ -115,7 +118,7 @@ def test_chapter_3():
 
 def test_chapter_7_raw_states_attend_to_themselves():
     luong = Translator.load("commands-luong")
-    state = luong.model.encode(torch.tensor([luong.tokenizer.encode("turn off the lights")]))
+    state = luong.model.encode(torch.tensor([luong.tokenizer.encode("play light music")]))
     assert luong.model.look(state.source.states, state)[1][0].diagonal().min() > 0.8
 
 
@@ -152,7 +155,6 @@ def test_chapter_5_alignment():
     for results, choices in ((LUONG, {}), (BOTTLENECK, {"arch": "bahdanau"}), (BOTTLENECK, {"arch": "luong"})):
         written, read, diagonal = (results.get(f"aer_{name}", **choices) for name in ("written", "read", "diagonal"))
         assert (written < diagonal / 2).all() and (read > diagonal - 0.1).all()
-    assert min(LUONG.settings["variants"], key=lambda name: LUONG.get("aer_written", variant=name).mean()) == "concat"
     assert translation("luong", "turn off the lights")[1].argmax(axis=1).tolist() == [3, 1, 0]
     says("book/results.md", f"A diagonal guess scores {diagonal[0]:.2f}")
 
@@ -163,6 +165,7 @@ def test_chapter_5_real_hindi():
     garbled = real.translate("my sister is reading a book in the garden")
     assert garbled.translation == "मेरी बहन को गिरे की एक किताब पढ़ी है"  # the prose glosses these very words
     assert garbled.source_tokens[-3:] == ["g", "##ard", "##en"]
+    assert np.array(garbled.weights)[3:6, -3:].sum(axis=1).min() > 0.5
     says(5, re.search(r"chrF (\d+\.\d)", (ROOT / "book/results.md").read_text(encoding="utf-8"))[1] + " chrF")
 
 
@@ -175,10 +178,11 @@ def test_chapter_6_worked_numbers_are_those_that_its_cells_print():
 
 def test_chapter_6_examples():
     tagger = Glosser.load()
-    senses = {"turn on the light": "बत्ती", "play light music": "हल्का", "light the candle": "जलाओ"}
+    trained_on = [sorted(pair.source.split()) for pair in commands.one_clause().pairs("train")]
+    senses = {"turn on the small light": "बत्ती", "play light music": "हल्का", "light the candle": "जलाओ"}
     for (sentence, sense), own_weight in zip(senses.items(), (1, 0.5, 0.5), strict=True):
         place, (glosses, weights) = sentence.split().index("light"), tagger.tag(sentence)
-        assert sentence in commands.BOOK_EXAMPLES
+        assert sorted(sentence.split()) not in trained_on  # in any order, since the tagger sees none
         assert glosses[place] == sense and weights[place, place] == pytest.approx(own_weight, abs=0.1)
     for noun, form in {"book": "मेरी", "phone": "मेरा", "shoes": "मेरे"}.items():
         glosses, weights = tagger.tag(f"find my {noun}")

@@ -78,8 +78,10 @@ def test_maths_and_hindi_fonts_come_from_the_site_and_still_views_show(site, pag
 
 def test_the_phone_menu_opens(site, page):
     page.goto(site[1] + "book/welcome.html")
+    link = page.get_by_role("link", name="Primer: three tools").filter(visible=True).first
+    expect(link).not_to_be_in_viewport()
     page.locator(".primary-toggle:visible").click()
-    expect(page.get_by_role("link", name="Glossary")).to_be_in_viewport()
+    expect(link).to_be_in_viewport()
 
 
 def test_the_browser_checks_can_fail(site, page):

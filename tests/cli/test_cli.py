@@ -100,6 +100,7 @@ def test_train_then_evaluate_then_translate(cli, tmp_path):
 def test_reproduce_lists_the_experiments(cli):
     assert [line.split()[0] for line in cli("reproduce", "--list").out.splitlines()] == [
         "bottleneck",
+        "longer",
         "luong",
         "tagger",
     ]

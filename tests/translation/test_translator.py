@@ -78,9 +78,9 @@ def test_a_learners_attend_drives_the_model(name):
     assert ours.translation == same.translation == "छह अंडे खरीदो" != broken.translation
 
 
-@pytest.mark.filterwarnings("ignore::attncourse.UnknownWordsWarning")
 def test_typed_markup_stays_text_in_a_notebook():
-    html = Translator.load().translate("<b>open</b> $x$ <script>")._repr_html_()
+    with pytest.warns(UnknownWordsWarning):
+        html = Translator.load().translate("<b>open</b> $x$ <script>")._repr_html_()
     assert "<b>" not in html and "<script>" not in html and "$x$" not in html and "&lt;b&gt;" in html
 
 
