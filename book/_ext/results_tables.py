@@ -3,8 +3,11 @@
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
-from attncourse.experiments.results import Results, spread
+from numpy.typing import NDArray
+
+from attncourse.experiments.results import Results
 from attncourse.translation import checkpoints
 
 LENGTHS = ("3-8", "22-25", "30-34", "40-50", "51-60")
@@ -13,6 +16,12 @@ LENGTHS = ("3-8", "22-25", "30-34", "40-50", "51-60")
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def spread(values: NDArray[Any], decimals: int = 1) -> str:
+    """The mean over seeds, above their range."""
+    mean, low, high = (f"{value:.{decimals}f}" for value in (values.mean(), values.min(), values.max()))
+    return f'{mean}<br><small style="white-space:nowrap">{low}–{high}</small>'
 
 
 def groups(results: Results, *names: str) -> list[dict[str, object]]:
