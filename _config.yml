@@ -33,3 +33,4 @@ sphinx:
     nb_mime_priority_overrides:
       - [html, application/vnd.jupyter.widget-view+json, null]
     autodoc_typehints: none
+    default_role: code

@@ -44,12 +44,16 @@ def run_jupyterlab(folder: Path) -> None:
     command += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where JupyterLab would refuse to start
         command.append("--allow-root")
-    lab = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL)
+    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])  # for `attncourse` in its terminal
+    lab = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, env=os.environ | {"PATH": path})
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that stopping this process stops JupyterLab too
     try:
         if lab.wait():
             raise CourseError("JupyterLab stopped with the error above. Any notebook editor can open your notebooks.")
     except KeyboardInterrupt:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        lab.terminate()
-        lab.wait()
+        try:
+            lab.wait(timeout=5)  # Ctrl-C reached it too, and it is closing its kernels
+        except subprocess.TimeoutExpired:
+            lab.terminate()
+            lab.wait()

@@ -28,7 +28,8 @@ def explore(view: Callable[..., Html], *, stills: Sequence[Mapping[str, Any]], *
 
     for name, control in controls.items():
         control.description = control.description or name.replace("_", " ")
-        control.style.description_width = "initial"
+        control.style.description_width = f"{max(map(len, controls)) + 1}ch"  # one width, so that they line up
+        control.layout.width = "min(100%, 440px)"
         control.observe(redraw, names="value")
     redraw()
 

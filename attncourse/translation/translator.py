@@ -54,7 +54,11 @@ class Translator:
 
     @classmethod
     def load(cls, name: str | Path = DEFAULT_MODEL, *, attend: Attend | None = None) -> "Translator":
-        """Load a shipped model by name, or a model's folder. `attend` replaces the package's own in that model."""
+        """Load a shipped model by name, or a model's folder.
+
+        `attend` is a function with the signature of `attncourse.attend`, which the model then calls in its place.
+        A fixed-vector model calls neither.
+        """
 
         def assemble(saved: checkpoints.Checkpoint) -> "Translator":
             tokenizer = Tokenizer(saved.files[TOKENIZER], saved.card["source_words"].split())

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -131,6 +132,14 @@ def test_a_card_saved_by_a_windows_editor_still_opens(folder, encoding):
     card = folder / "model.json"
     card.write_bytes(card.read_text(encoding="utf-8").replace("\n", "\r\n").encode(encoding))
     assert Translator.load(str(folder)).translate("buy six eggs").translation == "छह अंडे खरीदो"
+
+
+@pytest.mark.parametrize("arch", ["fixed", "bahdanau", "luong"])
+def test_models_saved_in_format_1_still_open(arch):
+    """These folders stand for what users have stored. Never save them again."""
+    old = Translator.load(Path(__file__).parent / "format-1" / arch)
+    assert old.translate("turn off the lights").translation == "बत्तियाँ बंद करो"
+    assert old.translate("buy six eggs").translation == "छह अंडे खरीदो"
 
 
 def test_saving_never_overwrites(folder):
