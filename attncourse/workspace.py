@@ -40,20 +40,24 @@ def copy_notebooks(folder: Path) -> tuple[list[Path], list[Path]]:
 
 def run_jupyterlab(folder: Path) -> None:
     """Run JupyterLab on loopback until it is stopped. It finds a free port itself, and prints its address."""
-    command = [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "--log-level=WARN", "-y"]
+    command = [sys.executable, "-m", "jupyterlab", "--ip=127.0.0.1", "--log-level=WARN"]
     command += ["--LabApp.news_url=None", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in a container, where JupyterLab would refuse to start
         command.append("--allow-root")
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])  # for `attncourse` in its terminal
-    lab = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, env=os.environ | {"PATH": path})
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that stopping this process stops JupyterLab too
-    try:
-        if lab.wait():
-            raise CourseError("JupyterLab stopped with the error above. Any notebook editor can open your notebooks.")
-    except KeyboardInterrupt:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        try:
-            lab.wait(timeout=5)  # Ctrl-C reached it too, and it is closing its kernels
-        except subprocess.TimeoutExpired:
+    # In a session of its own it misses Ctrl-C, and gets SIGTERM from us instead, on which it closes its kernels first.
+    environment = os.environ | {"PATH": path}
+    lab = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, env=environment, start_new_session=True)
+    stopping = False
+
+    def stop(*_: object) -> None:
+        nonlocal stopping
+        if not stopping:
+            stopping = True
             lab.terminate()
-            lab.wait()
+
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), stop)
+    if lab.wait() and not stopping:
+        raise CourseError("JupyterLab stopped with the error above. Any notebook editor can open your notebooks.")

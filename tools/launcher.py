@@ -69,13 +69,9 @@ def open_course(python: Path, port: int) -> int:
     say(f"Read the book at {address}")
     serving.open_browser(address)
     lab = subprocess.Popen([python, "-m", "attncourse", "start", "my-course"], cwd=ROOT)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        return lab.wait()
-    except KeyboardInterrupt:
-        lab.terminate()
-        lab.wait()
-        say("Stopped. Your notebooks are in my-course. Run `python course.py` to go on.")
-        return 0
-    finally:
-        server.shutdown()
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: lab.terminate())
+    status = lab.wait()
+    server.shutdown()
+    say("Stopped. Your notebooks are in my-course. Run `python course.py` to go on.")
+    return status

@@ -1,7 +1,10 @@
 import json
 import os
+import re
+import signal
 import subprocess
 import sys
+from http.client import HTTPConnection
 
 import pytest
 
@@ -140,3 +143,22 @@ def test_a_closed_pipe_is_not_an_error():
         process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.extra
+def test_start_opens_jupyterlab_on_the_copy_and_stops_it_cleanly(tmp_path):
+    command = [sys.executable, "-m", "attncourse", "start", tmp_path / "mine"]
+    no_browser = os.environ | {"BROWSER": "true", "JUPYTER_RUNTIME_DIR": str(tmp_path)}
+    with subprocess.Popen(command, env=no_browser, stderr=subprocess.PIPE, encoding="utf-8") as start:
+        try:
+            found = (re.search(r"127.0.0.1:(\d+)/lab\?(token=\w+)", line) for line in start.stderr)
+            port, token = next(filter(None, found)).groups()
+            lab = HTTPConnection("127.0.0.1", int(port), timeout=30)
+            lab.request("GET", f"/api/contents?{token}")
+            assert b"07-why-self.ipynb" in lab.getresponse().read()
+        finally:
+            start.send_signal(signal.SIGINT)  # as under course.py: Ctrl-C, and then its parent's SIGTERM
+            start.terminate()
+        assert start.wait(timeout=30) == 0
+    with pytest.raises(ConnectionRefusedError):
+        HTTPConnection("127.0.0.1", int(port)).connect()
