@@ -1,17 +1,43 @@
-"""The two corpora: `commands`, made by a grammar, and `hindi`, written by people."""
+"""Sentence pairs: `commands`, made by a grammar; `hindi`, written by people; and a user's own files."""
+
+import os
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
 
 from attncourse.corpora.pairs import SPLITS, Corpus, Pair
-from attncourse.errors import unknown_name
+from attncourse.errors import CourseError
 
-__all__ = ["NAMES", "SPLITS", "Corpus", "Pair", "load"]
+__all__ = ["NAMES", "SPLITS", "Corpus", "Pair", "Source", "load", "name_of"]
 
 NAMES = ("commands", "hindi")
+Source = str | Path | Sequence[str | Path]
 
 
-def load(name: str) -> Corpus:
-    """Read a corpus by name. `hindi` is downloaded on first use, unless ATTNCOURSE_DATA names a copy."""
-    if name not in NAMES:
-        raise unknown_name("corpus", name, NAMES)
-    from attncourse.corpora import commands, hindi  # here, so that `attncourse --help` need not build the grammar
+def name_of(source: Source) -> str:
+    """The built-in corpus that `source` names, or "" for files. A name wins over a file; write ./hindi for that."""
+    first, *others = _parts(source)
+    return first if isinstance(first, str) and first in NAMES and not others else ""
 
-    return commands.load() if name == "commands" else hindi.load()
+
+def load(source: Source, columns: Sequence[int | str] | None = None) -> Corpus:
+    """Read a corpus. `hindi` is downloaded on first use, unless ATTNCOURSE_DATA names a copy."""
+    from attncourse.corpora import commands, files, hindi  # here, so that `attncourse --help` need not build the grammar
+
+    if name := name_of(source):
+        if columns:
+            raise CourseError(f"--columns is for a file of your own. Leave it out for {name}.")
+        return commands.load() if name == "commands" else hindi.load()
+    paths = [Path(part).expanduser() for part in _parts(source)]
+    for path in paths:
+        if not path.exists():
+            guess = "".join(f" Did you mean {near!r}?" for near in get_close_matches(str(path), NAMES, n=1))
+            raise CourseError(f"There is no file or corpus called {str(path)!r}.{guess} Name commands, hindi or a file.")
+    return files.read(paths, columns)
+
+
+def _parts(source: Source) -> Sequence[str | Path]:
+    parts = source if isinstance(source, list | tuple) else [source]
+    if not 1 <= len(parts) <= 2 or not all(isinstance(part, str | os.PathLike) for part in parts):
+        raise CourseError("A corpus is commands, hindi, a file, or two line-aligned files. Quote a path with spaces.")
+    return parts  # type: ignore[return-value]

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from attncourse.errors import unknown_name
 
 SPLITS = ("train", "dev", "test")
+MOST_WORDS, MOST_CHARACTERS = 250, 2500  # in a sentence
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Pair:
     """A sentence and its translation. `links`, where known, holds (target word, source word) positions."""
 
@@ -44,6 +45,9 @@ class Corpus:
 
 def split_of(source: str) -> str:
     """Choose a split from the English words alone, so a sentence stays put whatever its punctuation or translation."""
-    words = re.findall("[a-z0-9]+", re.sub("['’]", "", source.lower()))
-    lot = int.from_bytes(hashlib.sha256(" ".join(words).encode()).digest()) % 100
+    return split_by_key(" ".join(re.findall("[a-z0-9]+", re.sub("['’]", "", source.lower()))))
+
+
+def split_by_key(key: str) -> str:
+    lot = int.from_bytes(hashlib.sha256(key.encode()).digest()) % 100
     return "test" if lot < 5 else "dev" if lot < 9 else "train"

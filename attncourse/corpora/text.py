@@ -21,20 +21,36 @@ def is_punctuation(character: str) -> bool:
     return unicodedata.category(character).startswith("P")
 
 
+class _Spaced(dict[int, int]):
+    """A table for `str.translate` that turns punctuation, except the apostrophe, into spaces."""
+
+    def __missing__(self, code: int) -> int:
+        return self.setdefault(code, ord(" ") if is_punctuation(chr(code)) and chr(code) != "'" else code)
+
+
+_SPACED = _Spaced()
+
+
 def words_of(text: str) -> list[str]:
     """The words of a normalised text, without punctuation. (`\\w+` would cut Hindi words at every vowel sign.)"""
-    spaced = "".join(" " if is_punctuation(character) and character != "'" else character for character in text)
-    return [word for part in spaced.split() if (word := part.strip("'"))]
+    return [word for part in text.translate(_SPACED).split() if (word := part.strip("'"))]
 
 
 def decode(data: bytes) -> str:
-    """Read bytes as editors save them: UTF-16 with its mark, UTF-8 with or without one, or else Windows-1252."""
+    """Read bytes as editors save them: UTF-8, UTF-16 or UTF-32, or else Windows-1252. A bad byte becomes U+FFFD."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32", errors="replace")
     if data.startswith(_UTF16_MARKS):
         return data.decode("utf-16", errors="replace")
+    even, odd = data[:4096:2].count(0), data[1:4096:2].count(0)  # UTF-16 with no mark has zeros on one side
+    if max(even, odd) > 10 * min(even, odd) + 4 + len(data[:4096]) / 20:
+        return data.decode("utf-16-le" if odd > even else "utf-16-be", errors="replace")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+        text = data.decode("utf-8-sig", errors="replace")
+    bad, beyond_ascii = text.count("\ufffd"), len(text) - len(text.encode("ascii", errors="ignore"))
+    return text if beyond_ascii > 2 * bad else data.decode("cp1252", errors="replace")  # mostly good, it is UTF-8
 
 
 def read_lines(stream: BinaryIO) -> Iterator[str]:

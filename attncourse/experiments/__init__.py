@@ -6,4 +6,5 @@ DESCRIPTIONS = {
     "longer": "the fixed vector again, with three times the training",
     "luong": "Luong's scores, windows and input feeding: steps to 95 BLEU, long sentences, alignment",
     "tagger": "the gloss tagger with no attention, untrained attention, no projections, q = k, and q, k and v",
+    "real": "all four architectures on the hindi corpus, greedy and with a beam, by sentence length",
 }

@@ -5,10 +5,10 @@ from dataclasses import asdict, replace
 from attncourse.corpora import commands
 from attncourse.experiments.measures import LENGTHS, measure
 from attncourse.experiments.runs import SEEDS, Experiment, Record
-from attncourse.models.design import ARCHITECTURES
-from attncourse.translation.recipes import RECIPES, train
+from attncourse.models.design import RECURRENT
+from attncourse.translation.recipes import recipe_for, train
 
-RECIPE = RECIPES["commands"]
+RECIPE = recipe_for("commands", "luong")
 WIDTHS_AND_CAPS = ((96, 50), (96, 25), (48, 50), (192, 50))
 
 
@@ -30,7 +30,7 @@ EXPERIMENT = Experiment(
     [
         {"arch": arch, "width": width, "longest": longest, "seed": seed}
         for width, longest in WIDTHS_AND_CAPS
-        for arch in ARCHITECTURES
+        for arch in RECURRENT
         for seed in SEEDS
     ],
     run,

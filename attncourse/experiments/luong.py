@@ -6,13 +6,13 @@ from typing import Any
 from attncourse.corpora import commands
 from attncourse.experiments.measures import LENGTHS, measure
 from attncourse.experiments.runs import SEEDS, Experiment, Record
-from attncourse.models.recurrent import Recurrent
+from attncourse.models.interface import EncoderDecoder
 from attncourse.translation import evaluation
-from attncourse.translation.recipes import RECIPES, train
+from attncourse.translation.recipes import recipe_for, train
 from attncourse.translation.tokenizer import Tokenizer
 
 # Every length from the first step, or "steps to 95 BLEU" would only time the curriculum.
-_COMMANDS = RECIPES["commands"]
+_COMMANDS = recipe_for("commands", "luong")
 RECIPE = replace(_COMMANDS, schedule=replace(_COMMANDS.schedule, steps=1500, short_first=0.0), longest=25)
 
 # The last three each differ from "general" in one thing, as in Luong et al.'s Table 4.
@@ -36,7 +36,7 @@ def run(settings: Record, choices: Record) -> Record:
     dev = [pair for pair in corpus.pairs("dev") if pair.length <= recipe.longest][::3]
     curve: list[float] = []
 
-    def check(step: int, model: Recurrent, tokenizer: Tokenizer) -> None:
+    def check(step: int, model: EncoderDecoder, tokenizer: Tokenizer) -> None:
         if step % every == 0:
             translations = evaluation.translate_pairs(model, tokenizer, dev)
             curve.append(round(evaluation.bleu(translations, [pair.target for pair in dev]), 1))

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from attncourse.corpora import Pair, commands
 from attncourse.experiments.runs import Record
-from attncourse.models.recurrent import Recurrent, count_parameters
+from attncourse.models.building import count_parameters
+from attncourse.models.interface import EncoderDecoder
 from attncourse.translation import evaluation
 from attncourse.translation.tokenizer import Tokenizer
 
@@ -13,12 +14,12 @@ CLAUSES = 6  # sentences of exactly this many commands show which ones a model k
 ALIGNED_UP_TO = 25  # words; no model is then scored on a length that it never saw
 
 
-def measure(model: Recurrent, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> Record:
+def measure(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> Record:
     done = list(zip(evaluation.translate_pairs(model, tokenizer, pairs), pairs, strict=True))
     groups = [[(text, pair.target) for text, pair in done if low <= pair.length <= high] for low, high in LENGTHS]
     record = {
         "parameters": count_parameters(model),
-        "decoder_width": model.design.decoder_width,
+        "decoder_width": getattr(model.design, "decoder_width", model.design.width),
         "bleu": [round(evaluation.bleu(*zip(*group, strict=True)), 2) for group in groups],
         "clauses_kept": clauses_kept([(text, pair.target) for text, pair in done]),
     }
@@ -34,7 +35,7 @@ def clauses_kept(translated: Sequence[tuple[str, str]]) -> list[float]:
     return [round(sum(place) / len(place), 3) for place in zip(*kept, strict=True)]
 
 
-def alignment(model: Recurrent, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> Record:
+def alignment(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> Record:
     """Alignment error, taking a row as the word its step writes, and as the word its step reads."""
     best = [table.argmax(dim=-1).tolist() for table in evaluation.forced_weights(model, tokenizer, pairs)]
     guesses = {

@@ -21,6 +21,7 @@ from attncourse.translation import provenance
 
 SEEDS = (1, 2, 3)
 Record = dict[str, Any]
+_worker = {"device": "cpu"}
 
 
 @dataclass(frozen=True)
@@ -33,15 +34,15 @@ class Experiment:
     run: Callable[[Record, Record], Record]
 
 
-def reproduce(experiment: Experiment, folder: Path, processes: int = 1) -> Path:
+def reproduce(experiment: Experiment, folder: Path, processes: int = 1, device: str = "cpu") -> Path:
     """Write folder/NAME.json. Runs finished by an interrupted call with the same settings are not repeated."""
     unfinished = folder / f"{experiment.name}.unfinished"
     unfinished.mkdir(parents=True, exist_ok=True)
-    with get_context("spawn").Pool(processes, _prepare_worker) as pool:
+    with get_context("spawn").Pool(processes, _prepare_worker, (device,)) as pool:
         runs = pool.imap(partial(_run_once, experiment, unfinished), experiment.grid)
         records = list(tqdm(runs, total=len(experiment.grid), desc=experiment.name, unit="run"))
     about = {"format": FORMAT, "experiment": experiment.name, "settings": experiment.settings}
-    made_with = {"versions": provenance.versions(), "hardware": f"one thread of {provenance.hardware()}"}
+    made_with = {"versions": provenance.versions(), "device": device, "hardware": provenance.hardware(device)}
     text = json.dumps({**about, **made_with, "runs": records}, indent=1, ensure_ascii=False)
     text = re.sub(r"\[[-\d\s.,]+\]", lambda numbers: json.dumps(json.loads(numbers[0])), text)  # a list to a line
     path = folder / f"{experiment.name}.json"
@@ -50,7 +51,13 @@ def reproduce(experiment: Experiment, folder: Path, processes: int = 1) -> Path:
     return path
 
 
-def _prepare_worker() -> None:
+def device() -> str:
+    """Where this worker trains."""
+    return _worker["device"]
+
+
+def _prepare_worker(device: str) -> None:
+    _worker["device"] = device
     torch.set_num_threads(1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends the pool
 

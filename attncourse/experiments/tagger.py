@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attncourse.corpora import Corpus, Pair, commands
 from attncourse.experiments.runs import SEEDS, Experiment, Record
-from attncourse.models.recurrent import count_parameters
+from attncourse.models.building import count_parameters
 from attncourse.models.tagger import VARIANTS
 from attncourse.translation import provenance
 from attncourse.translation.tagging import Glosser, glosses_by_word

@@ -1,1 +1,1 @@
-"""The networks: three recurrent translators behind one interface, and chapter 6's word tagger."""
+"""The networks: three recurrent translators and a Transformer behind one interface, and chapter 6's word tagger."""

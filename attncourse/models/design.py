@@ -1,17 +1,20 @@
 """The choices that make up a translator. A checkpoint stores them beside the weights."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from attncourse.errors import CourseError, unknown_name
 
-ARCHITECTURES = ("fixed", "bahdanau", "luong")
+RECURRENT = ("fixed", "bahdanau", "luong")
+ARCHITECTURES = (*RECURRENT, "transformer")
 SCORES = ("dot", "general", "concat")
 WINDOWS = ("global", "local-m", "local-p")
 
 
 @dataclass(frozen=True)
 class Design:
-    """`width` is that of an encoder state, and so of a context vector. The last four fields are Luong's choices."""
+    """A recurrent model. `width` is that of an encoder state. The last four fields are Luong's choices."""
 
     arch: str
     embedding_width: int
@@ -26,7 +29,7 @@ class Design:
 
     def __post_init__(self) -> None:
         for kind, name, known in (
-            ("architecture", self.arch, ARCHITECTURES),
+            ("recurrent architecture", self.arch, RECURRENT),
             ("score", self.score, SCORES),
             ("window", self.window, WINDOWS),
         ):
@@ -34,3 +37,23 @@ class Design:
                 raise unknown_name(kind, name, known)
         if self.width < 2 or self.width % 2:
             raise CourseError(f"The width is shared by two directions, so it must be even, not {self.width}.")
+
+
+@dataclass(frozen=True)
+class TransformerDesign:
+    """The encoder and the decoder each have `layers` blocks."""
+
+    width: int
+    hidden_width: int  # inside the feed-forward network
+    heads: int
+    layers: int
+    dropout: float = 0.0
+    arch: str = "transformer"
+
+    def __post_init__(self) -> None:
+        if min(self.heads, self.layers) < 1 or self.width % self.heads or self.width % 2:
+            raise CourseError(f"A Transformer needs a layer, and an even width that its heads divide, not {self}.")
+
+
+def design_from(fields: Mapping[str, Any]) -> Design | TransformerDesign:
+    return TransformerDesign(**fields) if fields["arch"] == "transformer" else Design(**fields)

@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from attncourse.attention import Attend, attend
+from attncourse.models.design import Design, TransformerDesign
+from attncourse.models.dropout import Dropout
 
 PAD, UNKNOWN, START, END = range(4)  # the special tokens' ids
 
@@ -20,9 +23,19 @@ class Output(NamedTuple):
 class EncoderDecoder(nn.Module, ABC):
     """Read the source once, then write the target in as many calls as the caller likes."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design | TransformerDesign, vocabulary: int, embedding_width: int) -> None:
         super().__init__()
+        self.design = design
         self.attend: Attend = attend  # replace it, and your function drives the model
+        # The table doubles as the output layer, which wants small rows. Inputs are scaled back up to unit size.
+        self.embedding = nn.Embedding(vocabulary, embedding_width)
+        nn.init.normal_(self.embedding.weight, std=embedding_width**-0.5)
+        self.word_bias = nn.Parameter(torch.zeros(vocabulary))
+        self.dropout = Dropout(design.dropout)
+
+    def logits(self, x: Tensor) -> Tensor:
+        """Score every token of the vocabulary by a dot product with its embedding."""
+        return nn.functional.linear(x, self.embedding.weight, self.word_bias)
 
     @abstractmethod
     def encode(self, source: Tensor) -> Any:

@@ -1,6 +1,5 @@
 """Three LSTM translators. They share an encoder, and differ in how each step gets its context vector."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -24,20 +23,16 @@ class State(NamedTuple):
 
 
 class Recurrent(EncoderDecoder):
-    """What the three have in common: embeddings, the encoder, the decoder's first state and the output layer."""
+    """What the three have in common: the encoder, and the decoder's first state."""
+
+    design: Design
 
     def __init__(self, design: Design, vocabulary: int) -> None:
-        super().__init__()
-        self.design = design
-        self.embedding = nn.Embedding(vocabulary, design.embedding_width)
-        nn.init.normal_(self.embedding.weight, std=design.embedding_width**-0.5)
+        super().__init__(design, vocabulary, design.embedding_width)
         self.encoder = Encoder(design.embedding_width, design.width)
         self.bridge = nn.Linear(design.width, 2 * design.decoder_width)
-        self.word_bias = nn.Parameter(torch.zeros(vocabulary))
-        self.dropout = nn.Dropout(design.dropout)
 
     def embed(self, ids: Tensor) -> Tensor:
-        # The table doubles as the output layer, which wants small rows. The LSTMs want inputs of about unit size.
         return self.dropout(self.embedding(ids) * self.design.embedding_width**0.5)
 
     def encode(self, source: Tensor) -> State:
@@ -46,13 +41,16 @@ class Recurrent(EncoderDecoder):
         nothing_yet = s.new_zeros(len(source), 1, self.design.embedding_width)
         return State(encoded, encoded.states, torch.tanh(s), memory.contiguous(), nothing_yet, step=0)
 
-    def logits(self, attentional: Tensor) -> Tensor:
-        """Score every word of the vocabulary by a dot product with its embedding."""
-        return nn.functional.linear(self.dropout(attentional), self.embedding.weight, self.word_bias)
+    def logits(self, x: Tensor) -> Tensor:
+        return super().logits(self.dropout(x))
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, state: State) -> tuple[Tensor, State]:
     """Advance a decoder over inputs (B, T, ·). Returns its states (B, T, decoder_width), and where it stopped."""
+    if inputs.shape[1] == 1:  # the same arithmetic, without the cost of setting up for a whole sequence
+        weights = (lstm.weight_ih_l0, lstm.weight_hh_l0, lstm.bias_ih_l0, lstm.bias_hh_l0)
+        s, memory = torch.lstm_cell(inputs[:, 0], (state.s, state.memory), *weights)  # type: ignore[arg-type]
+        return s.unsqueeze(1), state._replace(s=s, memory=memory)
     states, (s, memory) = lstm(inputs, (state.s.unsqueeze(0), state.memory.unsqueeze(0)))
     return states, state._replace(s=s.squeeze(0), memory=memory.squeeze(0))
 
@@ -144,26 +142,3 @@ def _luong_score(design: Design) -> Score:
     if design.score == "concat":
         return Additive(design.decoder_width, design.width, design.score_width)
     return dot
-
-
-def build(design: Design, vocabulary: int) -> Recurrent:
-    """An untrained translator."""
-    if design.arch == "fixed":
-        return FixedVector(design, vocabulary)
-    return Bahdanau(design, vocabulary) if design.arch == "bahdanau" else Luong(design, vocabulary)
-
-
-def count_parameters(model: nn.Module) -> int:
-    return sum(parameter.numel() for parameter in model.parameters())
-
-
-def matched(design: Design, vocabulary: int) -> Design:
-    """Narrow the decoder until the model is no larger than the fixed-vector model of the same width."""
-
-    def size(candidate: Design) -> int:
-        return count_parameters(build(candidate, vocabulary))
-
-    budget = size(replace(design, arch="fixed", decoder_width=design.width))
-    while size(design) > budget and design.decoder_width > 1:
-        design = replace(design, decoder_width=design.decoder_width - 1)
-    return design

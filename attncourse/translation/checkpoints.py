@@ -13,9 +13,10 @@ from torch import nn
 
 from attncourse.corpora.text import decode
 from attncourse.errors import CourseError, unknown_name
+from attncourse.translation import snapshots
 
 FORMAT = 1
-CARD, WEIGHTS = "model.json", "weights.safetensors"
+CARD, WEIGHTS, TOKENIZER = "model.json", "weights.safetensors", "tokenizer.model"
 SHIPPED = Path(__file__).parent.parent / "pretrained"
 
 Model = TypeVar("Model", bound=nn.Module)
@@ -28,7 +29,7 @@ class Checkpoint(NamedTuple):
 
     def restore(self, build: Callable[[], Model]) -> Model:
         """Build a model and give it the saved weights."""
-        weights = {name: tensor.float() for name, tensor in safetensors.torch.load(self.files[WEIGHTS]).items()}
+        weights = {name: tensor.float().clone() for name, tensor in safetensors.torch.load(self.files[WEIGHTS]).items()}
         with torch.device("meta"):  # shapes only: a wrong size in the card costs no memory, and no random numbers
             model = build()
         model.load_state_dict(weights, assign=True)
@@ -52,20 +53,28 @@ def locate(model: str | Path) -> Path:
     raise unknown_name("folder or shipped model", str(model), translators)
 
 
-def check_free(folder: Path) -> None:
+def check_free(folder: Path, *, create: bool = True) -> None:
     """Refuse a destination that holds anything, or that cannot be written."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise CourseError(f"{folder} already exists, and is never overwritten. Name a new or empty folder.")
+    if folder.exists() and (not folder.is_dir() or any(path.name != snapshots.PARTIAL for path in folder.iterdir())):
+        model = any((folder / name).exists() for name in (CARD, snapshots.SNAPSHOT))
+        cure = "Name a new or empty folder" + (", or add --resume to train it further." if model else ".")
+        raise CourseError(f"{folder} already exists, and is never overwritten. {cure}")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        if create:
+            folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=next(path for path in (folder, *folder.absolute().parents) if path.exists())).close()
     except OSError as error:
         raise CourseError(f"Cannot write to {folder}: {error.strerror}. Name another folder.") from None
 
 
 def save(folder: Path, kind: str, model: nn.Module, card: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-    """Write a checkpoint, with weights as float16. The card goes last, so a folder that has one is whole."""
+    """Write a checkpoint into a new or empty folder."""
     check_free(folder)
+    write(folder, kind, model, card, files)
+
+
+def write(folder: Path, kind: str, model: nn.Module, card: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
+    """Weights are stored as float16. The card goes last, and holds the other files' checksums."""
     weights = {name: tensor.detach().cpu().half().contiguous() for name, tensor in model.state_dict().items()}
     contents = {WEIGHTS: safetensors.torch.save(weights), **files}
     for name, data in contents.items():
@@ -78,15 +87,21 @@ def save(folder: Path, kind: str, model: nn.Module, card: Mapping[str, Any], fil
 def load(model: str | Path, kind: str, assemble: Callable[[Checkpoint], Any]) -> Any:
     """Read and verify a checkpoint of this kind, and return what `assemble` makes of it."""
     folder = locate(model)
-    if not (folder / CARD).is_file():
+    unfinished = (folder / snapshots.SNAPSHOT).is_file()  # if so, it is newer than any finished files beside it
+    if not (unfinished or (folder / CARD).is_file()):
         raise CourseError(f"{folder} has no {CARD}, so it is not a model. Name a folder made by `attncourse train`.")
     try:
-        card = json.loads(decode((folder / CARD).read_bytes()))
+        snapshot = snapshots.read(folder) if unfinished else None
+        card = snapshot.card if snapshot else json.loads(decode((folder / CARD).read_bytes()))
         if card["format"] > FORMAT:
             raise CourseError(f"{folder} has format {card['format']}; this release reads {FORMAT}. Update attncourse.")
         if card["kind"] != kind:
             raise CourseError(f"{model} is a {card['kind']}, not a {kind}. Name a {kind}.")
-        files = {name: _verified(folder, name, digest) for name, digest in card["sha256"].items()}
+        if snapshot:
+            tokenizer = snapshot.tensors["tokenizer"].numpy().tobytes()
+            files = {WEIGHTS: safetensors.torch.save(snapshot.part("model")), TOKENIZER: tokenizer}
+        else:
+            files = {name: _verified(folder, name, digest) for name, digest in card["sha256"].items()}
         return assemble(Checkpoint(folder, card, files))
     except CourseError:
         raise
@@ -95,7 +110,8 @@ def load(model: str | Path, kind: str, assemble: Callable[[Checkpoint], Any]) ->
     except KeyError as error:
         raise _damaged(folder, f"{CARD} lacks {error}") from None
     except (AttributeError, TypeError, ValueError, RuntimeError, safetensors.SafetensorError) as error:
-        raise _damaged(folder, f"{CARD} does not describe the files beside it") from error
+        why = f"{snapshots.SNAPSHOT} cannot be read" if unfinished else f"{CARD} does not describe the files beside it"
+        raise _damaged(folder, why) from error
 
 
 def _verified(folder: Path, name: str, digest: str) -> bytes:

@@ -32,6 +32,14 @@ def longest_output(source: Sequence[int]) -> int:
 
 
 @torch.no_grad()
+def weights_of(model: EncoderDecoder, source: list[int], ids: list[int]) -> Tensor | None:
+    """The attention (T, S) with which the model would write `ids`."""
+    device = next(model.eval().parameters()).device
+    weights = model(pad([source], device), pad([[START, *ids]], device)).weights
+    return None if weights is None else weights[0, :-1].cpu()
+
+
+@torch.no_grad()
 def _greedy_batch(model: EncoderDecoder, sources: Sequence[list[int]]) -> list[Decoded]:
     device = next(model.parameters()).device
     state = model.encode(pad(sources, device))

@@ -11,6 +11,7 @@ from attncourse.corpora import Pair
 from attncourse.errors import CourseError
 from attncourse.models.interface import EncoderDecoder
 from attncourse.translation.batches import by_length, pad, translation_examples
+from attncourse.translation.beam import beam_search
 from attncourse.translation.decoding import BATCH_TOKENS, greedy
 from attncourse.translation.tokenizer import Tokenizer
 
@@ -22,11 +23,12 @@ class Scores(NamedTuple):
     signature: str
 
 
-def translate_pairs(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair]) -> list[str]:
+def translate_pairs(model: EncoderDecoder, tokenizer: Tokenizer, pairs: Sequence[Pair], beam: int = 1) -> list[str]:
     """The model's translation of each pair's source."""
     sources = [tokenizer.encode(pair.source) for pair in pairs]
-    decoded = iter(greedy(model, [source for source in sources if source]))
-    return [tokenizer.decode(next(decoded).ids) if source else "" for source in sources]
+    real = [source for source in sources if source]
+    found = iter([ids for ids, _ in greedy(model, real)] if beam == 1 else beam_search(model, real, beam))
+    return [tokenizer.decode(next(found)) if source else "" for source in sources]
 
 
 def bleu(translations: Sequence[str], references: Sequence[str]) -> float:

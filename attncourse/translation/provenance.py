@@ -5,6 +5,8 @@ import re
 from importlib.metadata import version
 from pathlib import Path
 
+import torch
+
 import attncourse
 
 
@@ -13,7 +15,10 @@ def versions() -> dict[str, str]:
     return {"attncourse": attncourse.__version__, "python": platform.python_version(), **libraries}
 
 
-def hardware() -> str:
+def hardware(device: str = "cpu", threads: int = 1) -> str:
     cpuinfo = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", cpuinfo.read_text(encoding="utf-8")) if cpuinfo.exists() else None
-    return f"{named[1] if named else platform.processor()}, {platform.machine()}, {platform.system()}"
+    processor = f"{named[1] if named else platform.processor()}, {platform.machine()}, {platform.system()}"
+    if device == "cpu":
+        return f"{'one thread' if threads == 1 else f'{threads} threads'} of {processor}"
+    return f"{torch.cuda.get_device_name() if device == 'cuda' else device}, driven by {processor}"

@@ -1,91 +1,104 @@
 """The settings with which each corpus is trained. All were chosen on the dev split."""
 
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import torch
 
-from attncourse.corpora import Corpus, Pair
+from attncourse.corpora import Pair
 from attncourse.errors import CourseError, unknown_name
-from attncourse.models.design import Design
-from attncourse.models.recurrent import Recurrent, build, matched
-from attncourse.translation import provenance
-from attncourse.translation.batches import translation_examples
+from attncourse.models.building import build, matched
+from attncourse.models.design import ARCHITECTURES, Design, TransformerDesign
+from attncourse.models.interface import EncoderDecoder
+from attncourse.translation.batches import Example, length_of, translation_examples
 from attncourse.translation.tokenizer import Tokenizer
 from attncourse.translation.training import Schedule, fit
-from attncourse.translation.translator import Translator
+
+MOST_TOKENS = 300  # on either side of a training pair
+SHORT_RUN = 15  # minutes
 
 
 @dataclass(frozen=True)
 class Recipe:
-    design: Design
+    design: Design | TransformerDesign
     schedule: Schedule
     pieces: int | None  # subwords in the vocabulary; None for whole words
-    longest: int  # training leaves out sources of more words than this
+    longest: int = 50  # training leaves out sources of more words than this
 
 
-RECIPES = {
-    "commands": Recipe(
-        Design("luong", embedding_width=48, width=96, decoder_width=96),
-        Schedule(steps=2500, batch_tokens=800, learning_rate=0.01, short_first=0.8, weight_decay=0.1),
-        pieces=None,
-        longest=50,
+# For each kind of corpus: the recipe that the three recurrent models share, and the Transformer's.
+_RECIPES = {
+    "commands": (
+        Recipe(Design("luong", 48, 96, 96), Schedule(2500, 800, 0.01, short_first=0.8, weight_decay=0.1), None),
+        Recipe(TransformerDesign(48, 160, 4, 2), Schedule(2500, 800, 0.007, short_first=0.8, weight_decay=0.1), None),
     ),
-    "hindi": Recipe(
-        Design("luong", embedding_width=128, width=256, decoder_width=256, score_width=128, dropout=0.2),
-        Schedule(steps=4000, batch_tokens=1200, learning_rate=0.005, label_smoothing=0.1, weight_decay=0.2),
-        pieces=4000,
-        longest=50,
+    "hindi": (
+        Recipe(
+            Design("luong", 160, 320, 320, score_width=128, dropout=0.3),
+            Schedule(2000, 3200, 0.01, label_smoothing=0.1, weight_decay=0.3),
+            4000,
+        ),
+        Recipe(
+            TransformerDesign(160, 256, 4, 3, dropout=0.15),
+            Schedule(2000, 3200, 0.007, label_smoothing=0.1, weight_decay=0.4),
+            4000,
+        ),
+    ),
+    "quick": (  # smaller models, smaller batches and less dropout get further in a few minutes
+        Recipe(
+            Design("luong", 128, 256, 256, score_width=128, dropout=0.1),
+            Schedule(4000, 1200, 0.005, label_smoothing=0.1, weight_decay=0.2),
+            4000,
+        ),
+        Recipe(
+            TransformerDesign(128, 256, 4, 3, dropout=0.1),
+            Schedule(4000, 1200, 0.004, label_smoothing=0.1, weight_decay=0.2),
+            4000,
+        ),
     ),
 }
 
 
-def recipe_for(corpus: str, arch: str) -> Recipe:
-    if corpus not in RECIPES:
-        raise unknown_name("corpus", corpus, RECIPES)
-    recipe = RECIPES[corpus]
-    return replace(recipe, design=replace(recipe.design, arch=arch))
+def recipe_for(corpus: str, arch: str, minutes: float | None = None) -> Recipe:
+    """The shipped models' recipes; or the quick one, for a user's files and for a short run on `hindi`."""
+    if arch not in ARCHITECTURES:
+        raise unknown_name("architecture", arch, ARCHITECTURES)
+    quick = corpus not in _RECIPES or (corpus == "hindi" and minutes is not None and minutes < SHORT_RUN)
+    recurrent, transformer = _RECIPES["quick" if quick else corpus]
+    return transformer if arch == "transformer" else replace(recurrent, design=replace(recurrent.design, arch=arch))
+
+
+def untrained(recipe: Recipe, pairs: Sequence[Pair]) -> tuple[EncoderDecoder, Tokenizer]:
+    """Learn a vocabulary from these training pairs and nothing else, and build a model for it."""
+    pairs = [pair for pair in pairs if pair.length <= recipe.longest]
+    if not pairs:
+        raise CourseError(f"The training split has no source of {recipe.longest} words or fewer. Give it sentences.")
+    tokenizer = Tokenizer.learn(pairs, recipe.pieces)
+    design = matched(recipe.design, len(tokenizer)) if isinstance(recipe.design, Design) else recipe.design
+    torch.manual_seed(recipe.schedule.seed)
+    return build(design, len(tokenizer)), tokenizer
+
+
+def training_examples(pairs: Sequence[Pair], tokenizer: Tokenizer, longest: int) -> list[Example]:
+    examples = translation_examples([pair for pair in pairs if pair.length <= longest], tokenizer)
+    return [example for example in examples if example.inputs[0] and length_of(example) <= MOST_TOKENS]
 
 
 def train(
     recipe: Recipe,
     pairs: Sequence[Pair],
     *,
-    after_step: Callable[[int, Recurrent, Tokenizer], None] | None = None,
+    after_step: Callable[[int, EncoderDecoder, Tokenizer], None] | None = None,
     progress_bar: bool = True,
-) -> tuple[Recurrent, Tokenizer]:
-    """Learn a vocabulary and then a model, from these training pairs and nothing else."""
-    pairs = [pair for pair in pairs if pair.length <= recipe.longest]
-    if not pairs:
-        raise CourseError(f"The training split has no sentence of {recipe.longest} words or fewer.")
-    tokenizer = Tokenizer.learn(pairs, recipe.pieces)
-    design = matched(recipe.design, len(tokenizer))
-    torch.manual_seed(recipe.schedule.seed)
-    model = build(design, len(tokenizer))
+    device: str = "cpu",
+) -> tuple[EncoderDecoder, Tokenizer]:
+    """Follow a recipe, in memory."""
+    model, tokenizer = untrained(recipe, pairs)
     fit(
-        model,
-        translation_examples(pairs, tokenizer),
+        model.to(device),
+        training_examples(pairs, tokenizer, recipe.longest),
         recipe.schedule,
         after_step=(lambda step: after_step(step, model, tokenizer)) if after_step else None,
         progress_bar=progress_bar,
     )
     return model, tokenizer
-
-
-def train_translator(recipe: Recipe, corpus: Corpus) -> Translator:
-    """Train on a corpus, score on its dev split, and keep a record of both for the checkpoint."""
-    started = time.monotonic()
-    translator = Translator(*train(recipe, corpus.pairs("train")))
-    seconds = round(time.monotonic() - started)
-    translator.training = {
-        "corpus": corpus.name,
-        "credit": corpus.credit,
-        "longest": recipe.longest,
-        "schedule": asdict(recipe.schedule),
-        "dev": translator.evaluate(corpus.pairs("dev"))._asdict(),
-        "seconds": seconds,
-        "versions": provenance.versions(),
-        "hardware": f"{provenance.hardware()}; device cpu; threads {torch.get_num_threads()}",
-    }
-    return translator

@@ -10,6 +10,7 @@ from attncourse.corpora.text import is_punctuation, normalise, words_of
 from attncourse.models.interface import END, PAD, START, UNKNOWN
 
 _WORD_START = "▁"  # sentencepiece's mark on a piece that follows a space
+_SAMPLE = 100_000  # pairs
 _SPECIAL = {PAD: "<pad>", UNKNOWN: "<unknown>", START: "<start>", END: "<end>"}
 
 
@@ -28,7 +29,10 @@ class Tokenizer:
     def learn(cls, pairs: Sequence[Pair], pieces: int | None = None) -> "Tokenizer":
         """Learn up to `pieces` subwords by byte-pair encoding, or with None, one token for each whole word."""
         lines = [text for pair in pairs for text in (pair.source, pair.target)]
-        if pieces is None:  # in alphabetical order, so that ids do not depend on how often words occur
+        if pieces:  # a sample will do, and a script of many characters needs a piece for each
+            lines = [text for pair in pairs[:: 1 + len(pairs) // _SAMPLE] for text in (pair.source, pair.target)]
+            pieces = max(pieces, len(set("".join(lines))) + 1000) if pieces >= 1000 else pieces
+        else:  # in alphabetical order, so that ids do not depend on how often words occur
             lines = sorted({word for line in lines for word in line.split()})
         model = io.BytesIO()
         SentencePieceTrainer.train(
@@ -43,6 +47,7 @@ class Tokenizer:
             unk_id=UNKNOWN,
             bos_id=START,
             eos_id=END,
+            max_sentence_length=2**14,
             num_threads=1,
             minloglevel=2,
         )

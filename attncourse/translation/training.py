@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 import torch
@@ -10,8 +11,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from attncourse.errors import CourseError
-from attncourse.models.interface import PAD
 from attncourse.translation.batches import Example, length_of, pad, shuffled_forever
+from attncourse.translation.loss import cross_entropy
 
 WARM_UP = 0.1  # the share of training over which the learning rate rises
 
@@ -30,6 +31,24 @@ class Schedule:
     seed: int = 1
 
 
+@dataclass
+class Progress:
+    """How far training has got. With the weights, it is all that is needed to go on."""
+
+    optimiser: torch.optim.Optimizer
+    steps: int = 0
+    batches: int = 0  # drawn so far; early in training, some are passed over as too long
+    seconds: float = 0.0
+
+    @classmethod
+    def begin(cls, model: nn.Module, schedule: Schedule) -> "Progress":
+        decay = schedule.weight_decay
+        return cls(torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=decay, fused=True))
+
+    def share_of(self, schedule: Schedule) -> float:
+        return self.seconds / (60 * schedule.minutes) if schedule.minutes else self.steps / schedule.steps
+
+
 def fit(
     model: nn.Module,
     examples: Sequence[Example],
@@ -37,41 +56,45 @@ def fit(
     *,
     after_step: Callable[[int], None] | None = None,
     progress_bar: bool = True,
+    progress: Progress | None = None,
 ) -> list[float]:
     """Train `model` in place with AdamW, and return the loss at each step."""
     if not examples:
         raise CourseError("There are no sentences to train on.")
-    batches = shuffled_forever(examples, schedule.batch_tokens, Random(schedule.seed))
+    progress = progress or Progress.begin(model, schedule)
+    batches = enumerate(shuffled_forever(examples, schedule.batch_tokens, Random(schedule.seed)), start=1)
+    next(islice(batches, progress.batches, progress.batches), None)  # skip what an earlier run drew
     lengths = [length_of(example) for example in examples]
     shortest, longest = min(lengths), max(lengths)
-    optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=schedule.weight_decay, fused=True)
     losses: list[float] = []
-    started = time.monotonic()
-
-    def progress() -> float:
-        if schedule.minutes:
-            return (time.monotonic() - started) / (60 * schedule.minutes)
-        return len(losses) / schedule.steps
-
+    started = time.monotonic() - progress.seconds
     layout = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}{postfix}"
-    with tqdm(total=1.0, bar_format=layout, disable=not progress_bar, mininterval=1) as bar:
-        while (done := progress()) < 1:
+    done = min(progress.share_of(schedule), 1.0)
+    with tqdm(total=1.0, initial=done, bar_format=layout, disable=not progress_bar, mininterval=1) as bar:
+        while done < 1:
             grown = min(1.0, 0.1 + done / schedule.short_first) if schedule.short_first else 1.0
             limit = shortest + grown * (longest - shortest)
-            batch = next(batch for batch in batches if length_of(batch[0]) <= limit)
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * rate_at(done)
+            drawn, batch = next(item for item in batches if length_of(item[1][0]) <= limit)
             loss = batch_loss(model.train(), batch, schedule.label_smoothing)
-            optimiser.zero_grad()
-            torch.autograd.backward(loss)
-            nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            optimiser.step()
+            descend(model, loss, progress.optimiser, schedule.learning_rate * rate_at(done))
             losses.append(loss.item())
-            bar.set_postfix_str(f"step {len(losses)}, loss {losses[-1]:.3f}", refresh=False)
-            bar.update(min(progress(), 0.9999) - bar.n)  # just short of 1, where rounding could overshoot
+            progress.steps, progress.batches, progress.seconds = progress.steps + 1, drawn, time.monotonic() - started
+            done = progress.share_of(schedule)
+            bar.set_postfix_str(f"step {progress.steps}, loss {losses[-1]:.3f}", refresh=False)
+            bar.update(min(done, 0.9999) - bar.n)  # just short of 1, where rounding could overshoot
             if after_step:
-                after_step(len(losses))
+                after_step(progress.steps)
     model.eval()
     return losses
+
+
+def descend(model: nn.Module, loss: Tensor, optimiser: torch.optim.Optimizer, rate: float) -> None:
+    """One step against the gradient of `loss`."""
+    optimiser.param_groups[0]["lr"] = rate
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+    optimiser.step()
 
 
 def rate_at(done: float) -> float:
@@ -85,6 +108,4 @@ def batch_loss(model: nn.Module, batch: Sequence[Example], label_smoothing: floa
     inputs = [pad(sequences, device) for sequences in zip(*(example.inputs for example in batch), strict=True)]
     target = pad([example.target for example in batch], device)
     logits = model(*inputs).logits
-    return nn.functional.cross_entropy(
-        logits.flatten(0, 1), target.flatten(), ignore_index=PAD, label_smoothing=label_smoothing
-    )
+    return cross_entropy(logits.flatten(0, 1), target.flatten(), label_smoothing)

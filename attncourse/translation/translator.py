@@ -8,17 +8,19 @@ from typing import Any
 
 from attncourse.attention import Attend
 from attncourse.corpora import Pair, lexicon
+from attncourse.corpora.pairs import MOST_CHARACTERS, MOST_WORDS
 from attncourse.errors import CourseError, UnknownWordsWarning
 from attncourse.figures import tables
-from attncourse.models.design import Design
-from attncourse.models.recurrent import Recurrent, build
+from attncourse.models.building import build
+from attncourse.models.design import design_from
+from attncourse.models.interface import EncoderDecoder
 from attncourse.translation import checkpoints, evaluation
-from attncourse.translation.decoding import greedy
+from attncourse.translation.beam import beam_search, check_beam
+from attncourse.translation.checkpoints import TOKENIZER
+from attncourse.translation.decoding import greedy, weights_of
 from attncourse.translation.tokenizer import Tokenizer
 
 DEFAULT_MODEL = "hindi-luong"
-MOST_WORDS, MOST_CHARACTERS = 250, 2500
-TOKENIZER = "tokenizer.model"
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Translation:
 class Translator:
     """Get one from `Translator.load`."""
 
-    def __init__(self, model: Recurrent, tokenizer: Tokenizer, training: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, model: EncoderDecoder, tokenizer: Tokenizer, training: Mapping[str, Any] | None = None) -> None:
         self.model = model
         self.tokenizer = tokenizer
         self.training = dict(training or {})  # data, credit, settings and hardware
@@ -62,7 +64,7 @@ class Translator:
 
         def assemble(saved: checkpoints.Checkpoint) -> "Translator":
             tokenizer = Tokenizer(saved.files[TOKENIZER], saved.card["source_words"].split())
-            model = saved.restore(lambda: build(Design(**saved.card["design"]), len(tokenizer)))
+            model = saved.restore(lambda: build(design_from(saved.card["design"]), len(tokenizer)))
             return cls(model, tokenizer, saved.card["training"])
 
         translator: Translator = checkpoints.load(name, "translator", assemble)
@@ -72,26 +74,40 @@ class Translator:
 
     def save(self, folder: Path) -> None:
         """Write a checkpoint into a new or empty folder."""
-        words = " ".join(sorted(self.tokenizer.source_words))
-        card = {"design": asdict(self.model.design), "training": self.training, "source_words": words}
-        checkpoints.save(folder, "translator", self.model, card, {TOKENIZER: self.tokenizer.model})
+        checkpoints.check_free(folder)
+        self.write(folder)
 
-    def translate(self, text: str) -> Translation:
-        """Translate one sentence of up to 250 words, greedily. Warns of words that training never showed."""
+    def write(self, folder: Path) -> None:
+        checkpoints.write(folder, "translator", self.model, self.card(), {TOKENIZER: self.tokenizer.model})
+
+    def card(self) -> dict[str, Any]:
+        words = " ".join(sorted(self.tokenizer.source_words))
+        return {"design": asdict(self.model.design), "training": self.training, "source_words": words}
+
+    def translate(self, text: str, *, beam: int = 1) -> Translation:
+        """Translate one sentence of up to 250 words. Warns of words that training never showed.
+
+        `beam` is how many beginnings the search keeps, from 1 (greedy decoding) to 50.
+        """
         _check_sentence(text)
+        check_beam(beam)
         source = self.tokenizer.encode(text)
         if not source:
             return Translation(text, "", [], [], None if self.model.design.arch == "fixed" else [])
         if unknown := self.tokenizer.unknown_words(text):
             message = f"This model never saw these words, so the translation may be wrong: {', '.join(unknown)}"
             warnings.warn(message, UnknownWordsWarning, stacklevel=2)
-        [(ids, weights)] = greedy(self.model, [source])
+        if beam == 1:
+            [(ids, weights)] = greedy(self.model, [source])
+        else:
+            [ids] = beam_search(self.model, [source], beam)
+            weights = weights_of(self.model, source, ids)
         tokens = self.tokenizer.tokens
         table = None if weights is None else weights.tolist()
         return Translation(text, self.tokenizer.decode(ids), tokens(source), tokens(ids), table)
 
-    def evaluate(self, pairs: Sequence[Pair]) -> evaluation.Scores:
-        translations = evaluation.translate_pairs(self.model, self.tokenizer, pairs)
+    def evaluate(self, pairs: Sequence[Pair], beam: int = 1) -> evaluation.Scores:
+        translations = evaluation.translate_pairs(self.model, self.tokenizer, pairs, beam)
         return evaluation.score(translations, [pair.target for pair in pairs])
 
 

@@ -6,7 +6,7 @@ from torch.testing import assert_close
 from attncourse import CourseError, by_hand
 from attncourse.models.design import Design
 from attncourse.models.encoder import Encoder
-from attncourse.models.recurrent import build, count_parameters, matched
+from attncourse.models.building import build, count_parameters, matched
 from attncourse.models.tagger import VARIANTS, Tagger
 from attncourse.translation.batches import Example, pad
 from attncourse.translation.training import batch_loss
