@@ -34,4 +34,4 @@ class MultiHead(nn.Module):
 
     def split(self, x: Tensor) -> Tensor:
         """(B, S, width) becomes (B, heads, S, width / heads): each head takes a slice of every vector."""
-        return x.unflatten(-1, (self.heads, -1)).transpose(1, 2).contiguous()
+        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2).contiguous()

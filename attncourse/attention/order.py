@@ -1,4 +1,4 @@
-"""Attention knows nothing of order. Positions tell it where a token stands, and a causal mask hides what comes later."""
+"""Attention knows nothing of order. Positions say where a token stands, and a causal mask hides what is later."""
 
 import torch
 from torch import Tensor

@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ def start(arguments: Namespace) -> None:
 
 def translate(arguments: Namespace) -> None:
     translator = _translator(arguments)
-    results = _translations(translator, arguments.text)
+    results = _translations(translator, arguments.text, arguments.beam)
     if arguments.plot:
         from attncourse.corpora.lexicon import label
         from attncourse.figures import plots
@@ -58,19 +58,19 @@ def _translator(arguments: Namespace) -> "Translator":
     return Translator.load() if arguments.model is None else Translator.load(arguments.model)
 
 
-def _translations(translator: "Translator", text: str | None) -> Iterator["Translation"]:
+def _translations(translator: "Translator", text: str | None, beam: int) -> Iterator["Translation"]:
     if text is None and sys.stdin.isatty():
         print("Type a sentence on each line. Ctrl-C stops.", file=sys.stderr)
     lines = read_lines(sys.stdin.buffer) if text is None else text.splitlines() or [""]
     for number, line in enumerate(lines, start=1):
         try:
-            yield translator.translate(line)
+            yield translator.translate(line, beam=beam)
         except CourseError as error:
             raise CourseError(f"Line {number}: {error}" if text is None else str(error)) from None
 
 
 def corpus(arguments: Namespace) -> None:
-    loaded = corpora.load(arguments.corpus)
+    loaded = corpora.load(arguments.corpus, arguments.columns)
     if arguments.pairs:
         sys.stdout.writelines(f"{pair.source}\t{pair.target}\n" for pair in loaded.pairs(arguments.split))
         return
@@ -85,20 +85,27 @@ def corpus(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    from attncourse.translation import checkpoints, recipes
+    from attncourse.translation import snapshots, trainer
 
-    recipe = recipes.recipe_for(arguments.corpus, arguments.arch)
-    steps = arguments.steps or recipe.schedule.steps
-    schedule = replace(recipe.schedule, steps=steps, minutes=arguments.minutes, seed=arguments.seed)
-    checkpoints.check_free(arguments.out)  # now, not after the training
-    translator = recipes.train_translator(replace(recipe, schedule=schedule), corpora.load(arguments.corpus))
-    translator.save(arguments.out)
-    dev = translator.training["dev"]
-    print(f"Saved in {arguments.out}. On the dev split: chrF {dev['chrf']:.1f}, BLEU {dev['bleu']:.1f}.")
+    options = {name: value for name, value in vars(arguments).items() if name not in ("command", "corpus")}
+    try:
+        record = trainer.train(arguments.corpus, **options).training
+    except KeyboardInterrupt:
+        if (arguments.out.expanduser() / snapshots.SNAPSHOT).exists():
+            print(f"\nThe model so far is in {arguments.out}. Add --resume to go on.", end="", file=sys.stderr)
+        raise
+    scores = " On the dev split: chrF {chrf:.1f}, BLEU {bleu:.1f}.".format(**record["dev"]) if "dev" in record else ""
+    print(f"Saved in {arguments.out}, after {record['steps']:,} steps.{scores}")
 
 
 def evaluate(arguments: Namespace) -> None:
-    scores = _translator(arguments).evaluate(corpora.load(arguments.corpus).pairs(arguments.split))
+    translator, loaded = _translator(arguments), corpora.load(arguments.corpus, arguments.columns)
+    if not (pairs := loaded.pairs(arguments.split)):
+        raise CourseError(f"{loaded.name} has no pairs in its {arguments.split} split. Add --split all to score all.")
+    if not corpora.name_of(arguments.corpus) and arguments.split != "all":
+        total = len(loaded.pairs("all"))
+        print(f"Scoring the {arguments.split} split. --split all scores all {total:,} pairs.", file=sys.stderr)
+    scores = translator.evaluate(pairs, arguments.beam)
     summary = f"chrF {scores.chrf:.1f}, BLEU {scores.bleu:.1f}, on {scores.sentences:,} sentences\n{scores.signature}"
     print(json.dumps(scores._asdict()) if arguments.json else summary)
 
@@ -109,11 +116,14 @@ def reproduce(arguments: Namespace) -> None:
     if arguments.experiment not in (None, *experiments.DESCRIPTIONS):
         raise unknown_name("experiment", arguments.experiment, experiments.DESCRIPTIONS)
     for name in [arguments.experiment] if arguments.experiment else experiments.DESCRIPTIONS:
-        minutes = Results(name).get("cpu_seconds").sum() / 60
-        line = f"{name:<11}{minutes:3.0f} CPU minutes  {experiments.DESCRIPTIONS[name]}"
+        shipped = Results(name)
+        minutes, unit = shipped.get("cpu_seconds").sum() / 60, "CPU" if shipped.device == "cpu" else "GPU"
+        line = f"{name:<11}{minutes:3.0f} {unit} minutes  {experiments.DESCRIPTIONS[name]}"
         print(line, file=sys.stdout if arguments.list else sys.stderr)
         if not arguments.list:
             from attncourse.experiments import runs
+            from attncourse.translation.trainer import check_device
 
+            check_device(arguments.device)
             experiment = import_module(f"attncourse.experiments.{name}").EXPERIMENT
-            print(runs.reproduce(experiment, arguments.out, arguments.jobs))
+            print(runs.reproduce(experiment, arguments.out, arguments.jobs, arguments.device))

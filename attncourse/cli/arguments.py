@@ -9,6 +9,8 @@ from typing import NoReturn
 import attncourse
 
 _MODEL = "a shipped model's name, or a folder made by `train` (default: hindi-luong)"
+_CORPUS = "commands (built in), hindi (downloaded once), a TSV or CSV file, or two line-aligned files"
+_DEVICES = ("cpu", "cuda", "mps")
 _SPLITS = ("train", "dev", "test", "all")
 
 
@@ -35,6 +37,7 @@ def _number(kind: type[int] | type[float], wanted: str, allowed: Callable[[float
 
 _count = _number(int, "a whole number from 1 up", lambda value: value >= 1)
 _seed = _number(int, "a whole number from 0 to 4294967295", lambda value: 0 <= value < 2**32)
+_beam = _number(int, "a whole number from 1 to 50", lambda value: 1 <= value <= 50)
 _minutes = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
 
 
@@ -46,7 +49,9 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, *, reads_corpus: bool = False) -> argparse.ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if reads_corpus:
-            added.add_argument("corpus", metavar="CORPUS", help="commands (built in) or hindi (downloaded once)")
+            added.add_argument("corpus", nargs="+", metavar="CORPUS", help=_CORPUS)
+            columns = "a table's source and target columns, by header or by number from 1"
+            added.add_argument("--columns", type=lambda text: text.split(","), metavar="S,T", help=columns)
         return added
 
     start = command("start", "copy the notebooks to a folder of your own, and open JupyterLab")
@@ -56,6 +61,7 @@ def parser() -> argparse.ArgumentParser:
     translate = command("translate", "translate English into Hindi")
     translate.add_argument("text", nargs="?", metavar="TEXT", help="without it, each line of standard input")
     translate.add_argument("--model", metavar="M", help=_MODEL)
+    translate.add_argument("--beam", type=_beam, default=1, metavar="K", help="default: 1, which is greedy decoding")
     translate.add_argument("--json", action="store_true", help="print tokens and attention weights too")
     translate.add_argument("--plot", type=Path, metavar="FILE", help="draw the attention as .png, .svg or .pdf")
 
@@ -64,16 +70,19 @@ def parser() -> argparse.ArgumentParser:
     corpus.add_argument("--pairs", action="store_true", help="print only the cleaned pairs, tab-separated")
 
     train = command("train", "train a translator", reads_corpus=True)
-    train.add_argument("--arch", required=True, metavar="A", help="fixed, bahdanau or luong")
+    train.add_argument("--arch", required=True, metavar="A", help="fixed, bahdanau, luong or transformer")
     train.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new or empty folder")
     budget = train.add_mutually_exclusive_group()
     budget.add_argument("--minutes", type=_minutes, metavar="N", help="train for this long")
-    budget.add_argument("--steps", type=_count, metavar="N", help="default: as many as the shipped models had")
-    train.add_argument("--seed", type=_seed, default=1, metavar="N", help="default: 1")
+    budget.add_argument("--steps", type=_count, metavar="N", help="default: the corpus's own recipe")
+    train.add_argument("--seed", type=_seed, metavar="N", help="default: 1")
+    train.add_argument("--device", choices=_DEVICES, default="cpu", help="default: cpu")
+    train.add_argument("--resume", action="store_true", help="go on from what DIR holds; N counts what is done")
 
     evaluate = command("evaluate", "score a translator with chrF and BLEU", reads_corpus=True)
     evaluate.add_argument("--model", metavar="M", help=_MODEL)
     evaluate.add_argument("--split", choices=_SPLITS, default="test", help="default: test")
+    evaluate.add_argument("--beam", type=_beam, default=1, metavar="K", help="default: 1, which is greedy decoding")
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
     reproduce = command("reproduce", "run the book's experiments again")
@@ -81,4 +90,5 @@ def parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--list", action="store_true", help="name the experiments, and what each costs")
     reproduce.add_argument("--out", type=Path, default="reproduced", metavar="DIR", help="default: reproduced")
     reproduce.add_argument("--jobs", type=_count, default=2, metavar="N", help="runs at a time (default: 2)")
+    reproduce.add_argument("--device", choices=_DEVICES, default="cpu", help="default: cpu")
     return top

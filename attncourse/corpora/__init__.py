@@ -22,7 +22,11 @@ def name_of(source: Source) -> str:
 
 def load(source: Source, columns: Sequence[int | str] | None = None) -> Corpus:
     """Read a corpus. `hindi` is downloaded on first use, unless ATTNCOURSE_DATA names a copy."""
-    from attncourse.corpora import commands, files, hindi  # here, so that `attncourse --help` need not build the grammar
+    from attncourse.corpora import (  # here, so that `attncourse --help` need not build the grammar
+        commands,
+        files,
+        hindi,
+    )
 
     if name := name_of(source):
         if columns:
@@ -32,7 +36,9 @@ def load(source: Source, columns: Sequence[int | str] | None = None) -> Corpus:
     for path in paths:
         if not path.exists():
             guess = "".join(f" Did you mean {near!r}?" for near in get_close_matches(str(path), NAMES, n=1))
-            raise CourseError(f"There is no file or corpus called {str(path)!r}.{guess} Name commands, hindi or a file.")
+            raise CourseError(
+                f"There is no file or corpus called {str(path)!r}.{guess} Name commands, hindi or a file."
+            )
     return files.read(paths, columns)
 
 

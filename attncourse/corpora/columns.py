@@ -22,7 +22,9 @@ _NAMES = set(
     "en eng hi hin fr fra fre de deu ger es spa it ita pt por nl ru rus zh ja jpn ko ar tr us in "
     "हिंदी हिन्दी अंग्रेज़ी अंग्रेजी".split()
 ) | (_SOURCE | _TARGET | _OTHER)
-_NOT_A_SENTENCE = re.compile(r"[\W\d_]*$|[!-~]*\d[!-~]*$|.*(cc[- ]by|cc0|©|https?://|attribution:|\.org\b)", re.I | re.S)
+_NOT_A_SENTENCE = re.compile(
+    r"[\W\d_]*$|[!-~]*\d[!-~]*$|.*(cc[- ]by|cc0|©|https?://|attribution:|\.org\b)", re.I | re.S
+)
 
 
 class Layout(NamedTuple):
@@ -117,7 +119,9 @@ def _guessed(names: Cells, body: Sequence[Cells], path: Path) -> tuple[int, int]
         return sources[0], targets[0]
     if len(found) == 2 and (len(names) > 2 or not all(row[0].isdigit() for row in body) or not body):
         return found[0], found[1]
-    shown = "; ".join(f"{c + 1}: {(names[c] or body[0][c] if body else names[c])[:24]!r}" for c in range(len(names))[:8])
+    shown = "; ".join(
+        f"{c + 1}: {(names[c] or body[0][c] if body else names[c])[:24]!r}" for c in range(len(names))[:8]
+    )
     raise CourseError(
         f"The columns of {path} are ambiguous: it is not clear which two hold the sentences ({shown}).\n"
         "Name the source's and the target's with --columns, as in --columns 1,2."

@@ -24,7 +24,9 @@ def read(paths: Sequence[Path], columns: Sequence[int | str] | None = None) -> C
     kept, dropped = _cleaned(_table(paths[0], columns) if len(paths) == 1 else _aligned(*paths))
     if not kept:
         reasons = "; ".join(f"{count:,} for {reason}" for reason, count in dropped.items())
-        raise CourseError(f"{name} holds no pairs (rows dropped: {reasons}). Give a sentence and its translation a row.")
+        raise CourseError(
+            f"{name} holds no pairs (rows dropped: {reasons}). Give a sentence and its translation a row."
+        )
     if len(kept) > MOST_PAIRS:
         raise too_many(paths[0])
     splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
@@ -39,7 +41,9 @@ def _cleaned(rows: Iterable[Row]) -> tuple[dict[Pair, None], Counter[str]]:
     for row in rows:
         if isinstance(row, str):
             dropped[row] += 1
-        elif reason := _fault(pair := Pair(*map(normalise, row))) or ("repeated" if pair in kept else None):
+        elif reason := _fault(pair := Pair(normalise(row[0]), normalise(row[1]))) or (
+            "repeated" if pair in kept else None
+        ):
             dropped[reason] += 1
         else:
             kept[pair] = None

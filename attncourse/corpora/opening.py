@@ -11,7 +11,9 @@ MOST_PAIRS = 1_000_000
 LARGEST_FILE = 500 * 10**6  # bytes
 _SPARE_LINES = 100  # for a title and a header
 _EXPORT = "Save it as CSV or tab-separated text, and name that file."
-_ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar", re.S)
+_ARCHIVE = re.compile(
+    rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd|.{257}ustar", re.S
+)
 _MARKUP = re.compile(r'\s*(<\?xml|<!doctype|<html|<tmx|\{\\rtf|\{\s*"[^"]*"\s*:|\[\s*(\{|\[\s*"))', re.I)
 
 

@@ -35,7 +35,9 @@ def measure(model: EncoderDecoder, tokenizer: Tokenizer, corpus: corpora.Corpus)
         return evaluation.score([text for text, _ in group], [pair.target for _, pair in group]).chrf
 
     by_length = [[(text, pair) for text, pair in done if low <= pair.length <= high] for low, high in LENGTHS]
-    by_words = [[item for item in done if bool(tokenizer.unknown_words(item[1].source)) == new] for new in (False, True)]
+    by_words = [
+        [item for item in done if bool(tokenizer.unknown_words(item[1].source)) == new] for new in (False, True)
+    ]
     return record | {
         "chrf_by_length": [chrf(group) for group in by_length],
         "sentences_by_length": [len(group) for group in by_length],

@@ -25,6 +25,7 @@ class Results:
         try:
             stored = json.loads(path.read_bytes())
             version, self.settings, self.runs = stored["format"], stored["settings"], stored["runs"]
+            self.device, self.hardware = stored.get("device", "cpu"), stored.get("hardware", "")
         except (OSError, ValueError, KeyError, TypeError):
             raise CourseError(f"{path} is missing or damaged. `attncourse reproduce {name}` writes it.") from None
         if version != FORMAT:

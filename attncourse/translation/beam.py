@@ -61,7 +61,9 @@ def _search(model: EncoderDecoder, sources: Sequence[list[int]], beam: int) -> l
 
         steps = written.shape[1] - 1
         over = (written[:, -1] == END) | (steps >= limits[sentence])
-        for owner, score, ids in zip(sentence[over].tolist(), total[over].tolist(), written[over].tolist(), strict=True):
+        for owner, score, ids in zip(
+            sentence[over].tolist(), total[over].tolist(), written[over].tolist(), strict=True
+        ):
             ended[owner].append((score / steps, [token for token in ids[1:] if token != END]))
         room[:, 0] -= torch.bincount(sentence[over], minlength=len(sources))
         sentence, place, total, written = (part[~over] for part in (sentence, place, total, written))

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import sys
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -46,6 +47,8 @@ def train(
     if not begun:
         checkpoints.check_free(folder, create=False)  # now, not after the reading
     data = corpora.load(corpus, columns)
+    for reason, count in data.dropped.items() if not corpora.name_of(corpus) else ():
+        print(f"Dropped {count:,} of {data.read['rows']:,} rows: {reason}.", file=sys.stderr)
     if begun:
         translator = _stopped(folder, data, arch, seed)
     else:
@@ -53,14 +56,16 @@ def train(
         checkpoints.check_free(folder)
     if _go_on(translator, data, folder, changes, device):
         _finish(translator, data, folder)
+    else:
+        print(f"{folder} has had its training already. Give more --steps or --minutes to go on.", file=sys.stderr)
     return Translator.load(folder)
 
 
 def check_device(device: str) -> None:
-    present = {"cpu": lambda: True, "cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    present = {"cpu": True, "cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
     if device not in present:
         raise unknown_name("device", device, present)
-    if not present[device]():
+    if not present[device]:
         raise CourseError(f"This torch finds no {device} device. Use cpu, or install a torch that is built for it.")
 
 

@@ -68,6 +68,11 @@ def test_plot(cli, tmp_path, name, opening):
         ("train commands --arch luong --out new --steps 0", "from 1 up"),
         ("train commands --arch luong --out new --minutes nan", "above 0"),
         ("train commands --arch luong --out new --minutes 1 --steps 1", "not allowed with"),
+        ("train commands --arch luong --out new --device tpu", "invalid choice"),
+        ("train taken/notes.txt --arch luong --out new", "no columns"),
+        ("train a b c --arch luong --out new", "two line-aligned files"),
+        ("translate open --beam 0", "from 1 to 50"),
+        ("corpus commands --columns 1,2", "Leave it out"),
         ("reproduce botleneck", "Did you mean 'bottleneck'"),
         ("start taken/notes.txt", "is a file"),
         ("", "COMMAND"),
@@ -106,6 +111,7 @@ def test_reproduce_lists_the_experiments(cli):
         "longer",
         "luong",
         "tagger",
+        "real",
     ]
 
 

@@ -4,9 +4,9 @@ import torch
 from torch.testing import assert_close
 
 from attncourse import CourseError, by_hand
-from attncourse.models.design import Design
-from attncourse.models.encoder import Encoder
 from attncourse.models.building import build, count_parameters, matched
+from attncourse.models.design import Design, TransformerDesign
+from attncourse.models.encoder import Encoder
 from attncourse.models.tagger import VARIANTS, Tagger
 from attncourse.translation.batches import Example, pad
 from attncourse.translation.training import batch_loss
@@ -27,10 +27,11 @@ SHORT, LONG = [5, 9, 7, 11, 4], [*range(4, 23), 6, 8]
 PREVIOUS = [2, 13, 8, 21, 5, 6]
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(params=[*KINDS, "transformer"])
 def model(request):
     sizes = {"arch": "luong", "embedding_width": 7, "width": 12, "decoder_width": 10, "score_width": 9, "radius": 2}
-    built = build(Design(**sizes | KINDS[request.param]), VOCABULARY).double().eval()
+    kind = KINDS.get(request.param)
+    built = build(Design(**sizes | kind) if kind else TransformerDesign(12, 10, 3, 2), VOCABULARY).double().eval()
     for parameter in built.parameters():  # large enough that every path matters
         torch.nn.init.normal_(parameter, std=0.4)
     return built
@@ -50,7 +51,8 @@ def test_padding_stays_out_of_the_loss_and_gradients_are_finite(model):
     together = batch_loss(model, [short, long])
     assert_close(together, (6 * batch_loss(model, [short]) + 22 * batch_loss(model, [long])) / 28)
     together.backward()  # the padded steps have empty local-m windows
-    assert all(parameter.grad.isfinite().all() and parameter.grad.any() for parameter in model.parameters())
+    for name, parameter in model.named_parameters():  # a key's bias adds the same to every score, so has no effect
+        assert parameter.grad.isfinite().all() and (parameter.grad.any() or name.endswith("W_K.bias"))
 
 
 def test_a_later_token_leaves_earlier_outputs_alone(model):
@@ -74,6 +76,7 @@ def test_the_output_depends_on_the_source(model):
     assert one.weights is None or not torch.allclose(one.weights, other.weights)
 
 
+@pytest.mark.parametrize("model", KINDS, indirect=True)
 def test_the_decoder_equals_a_numpy_transcription_of_the_papers(model):
     design, P = model.design, {name: tensor.numpy() for name, tensor in model.state_dict().items()}
     encoded = model.encode(pad([SHORT])).source

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from attncourse import Translator
-from attncourse.corpora import Corpus, Pair, commands
-from attncourse.models.design import ARCHITECTURES, Design
+from attncourse.corpora import Pair, commands
+from attncourse.models.design import ARCHITECTURES, Design, TransformerDesign
 from attncourse.models.interface import END, UNKNOWN
 from attncourse.translation import evaluation
 from attncourse.translation.batches import by_length
 from attncourse.translation.decoding import greedy
-from attncourse.translation.recipes import Recipe, train, train_translator
+from attncourse.translation.recipes import Recipe, train, untrained
 from attncourse.translation.tokenizer import Tokenizer
 from attncourse.translation.training import Schedule
 
@@ -23,7 +23,8 @@ PAIRS = [Pair(*commands.errands(count)) for count in (1, 2, 3)] + [Pair("buy six
 
 def recipe(arch="luong", **schedule):
     settings = {"steps": 5, "batch_tokens": 100, "learning_rate": 0.03} | schedule
-    return Recipe(Design(arch, 24, 32, 32), Schedule(**settings), pieces=None, longest=50)
+    design = TransformerDesign(24, 32, 2, 1) if arch == "transformer" else Design(arch, 24, 32, 32)
+    return Recipe(design, Schedule(**settings), pieces=None, longest=50)
 
 
 @given(st.lists(st.integers(1, 40), max_size=60), st.integers(1, 100), st.integers(0, 9))
@@ -52,10 +53,8 @@ def test_minutes_take_the_place_of_steps():
     assert steps and time.monotonic() - started >= 0.6
 
 
-def test_the_tokenizer_sees_only_training_sentences_within_the_cap():
-    held_out = [Pair("zebra", "ज़ेबरा")]
-    corpus = Corpus("tiny", "ours", {"train": PAIRS, "dev": held_out, "test": held_out}, {})
-    tokenizer = train_translator(replace(recipe(), longest=9), corpus).tokenizer
+def test_the_tokenizer_sees_only_sentences_within_the_cap():
+    _, tokenizer = untrained(replace(recipe(), longest=9), PAIRS)
     assert tokenizer.encode("zebra") == tokenizer.encode("mother") == [UNKNOWN]
     assert tokenizer.unknown_words("open the zebra, mother!") == ["zebra", "mother"]
 

@@ -1,15 +1,19 @@
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 import torch
 
 from attncourse import CourseError, Translator, UnknownWordsWarning, attend, corpora
+from attncourse.cli.arguments import parser
+from attncourse.models.design import ARCHITECTURES
 from attncourse.translation import checkpoints
+from attncourse.translation.recipes import recipe_for
 from attncourse.translation.tagging import Glosser
 
-SHIPPED = ["commands-fixed", "commands-bahdanau", "commands-luong", "hindi-luong"]
+SHIPPED = [f"{corpus}-{arch}" for corpus in corpora.NAMES for arch in ARCHITECTURES]
 pytestmark = pytest.mark.filterwarnings("error::attncourse.UnknownWordsWarning")
 
 
@@ -66,7 +70,7 @@ def test_the_length_limit(translator):
             translator.translate(text)
 
 
-@pytest.mark.parametrize("name", ["commands-bahdanau", "commands-luong"])
+@pytest.mark.parametrize("name", ["commands-bahdanau", "commands-luong", "commands-transformer"])
 def test_a_learners_attend_drives_the_model(name):
     def backwards(query, key, value, **options):
         return attend(query, key, value.flip(-2), **options)
@@ -134,7 +138,7 @@ def test_a_card_saved_by_a_windows_editor_still_opens(folder, encoding):
     assert Translator.load(str(folder)).translate("buy six eggs").translation == "छह अंडे खरीदो"
 
 
-@pytest.mark.parametrize("arch", ["fixed", "bahdanau", "luong"])
+@pytest.mark.parametrize("arch", ARCHITECTURES)
 def test_models_saved_in_format_1_still_open(arch):
     """These folders stand for what users have stored. Never save them again."""
     old = Translator.load(Path(__file__).parent / "format-1" / arch)
@@ -161,5 +165,16 @@ def test_the_tagger_saves_loads_and_names_unknown_words(tmp_path):
 @pytest.mark.extra
 def test_a_shipped_model_scores_what_its_card_says(translator):
     card = translator.training
-    scores = translator.evaluate(corpora.load(card["corpus"]).pairs("dev"))
-    assert scores.chrf == pytest.approx(card["dev"]["chrf"], abs=0.5)
+    corpus = corpora.load(card["corpus"])
+    assert translator.evaluate(corpus.pairs("dev")).chrf == pytest.approx(card["dev"]["chrf"], abs=0.5)
+    scores = translator.evaluate(corpus.pairs("test"), card["test"]["beam"])
+    assert (scores.chrf, scores.bleu) == pytest.approx((card["test"]["chrf"], card["test"]["bleu"]), abs=0.5)
+
+
+def test_the_shipped_models_are_small_and_each_card_says_how_to_rebuild_it(translator):
+    assert sum(path.stat().st_size for path in checkpoints.SHIPPED.rglob("*")) <= 25e6
+    card = translator.training
+    command = parser().parse_args(card["rebuild"].split()[1:])
+    recipe = recipe_for(*command.corpus, command.arch)
+    assert (command.corpus, command.arch) == ([card["corpus"]], translator.model.design.arch)
+    assert asdict(recipe.schedule) == card["schedule"] and card["credit"]

@@ -1,0 +1,1 @@
+"""Speed beside Joey NMT. `python -m benchmarks` runs it all, and book/speed.md gives the method."""
