@@ -8,6 +8,13 @@ class CourseError(ValueError):
     """A mistake in the input. The message names the cause and the cure."""
 
 
+class NotAvailable(CourseError):
+    """An optional package or a download is missing."""
+
+    def _render_traceback_(self) -> list[str]:  # a notebook shows this, in place of a traceback
+        return [str(self)]
+
+
 class UnknownWordsWarning(UserWarning):
     """A sentence holds words that the model never met in training."""
 

@@ -33,7 +33,8 @@ def settings(folder: Path, arch: str) -> dict[str, Any]:
     data = {"train": str(folder / "train"), "dev": str(folder / "dev"), "dataset_type": "plain"}
     optimiser = {"optimizer": "adamw", "adam_betas": [0.9, 0.98], "weight_decay": shared.WEIGHT_DECAY}
     batches = {"batch_size": shared.BATCH_TOKENS, "batch_type": "token", "normalization": "tokens"}
-    rest = {"label_smoothing": shared.SMOOTHING, "clip_grad_norm": 1.0, "epochs": 10**6, "validation_freq": 10**9}
+    rest: dict[str, Any] = {"label_smoothing": shared.SMOOTHING, "clip_grad_norm": 1.0, "epochs": 10**6, "validation_freq": 10**9}
+    rest |= {"scheduling": "exponential", "decrease_factor": 1.0}  # it needs one, and this one does nothing
     (folder / arch).mkdir()
     return {
         "name": arch,
@@ -48,7 +49,7 @@ def settings(folder: Path, arch: str) -> dict[str, Any]:
 
 def main() -> None:
     folder, arch, minutes, task = shared.read_task()
-    logging.disable(logging.INFO)
+    logging.disable(logging.WARNING)
     args = parse_global_args(settings(folder, arch), rank=0, mode="train")
     model, train, dev, _ = prepare(args, rank=0, mode="train")
     where = {"device": args.device, "n_gpu": 0, "autocast": args.autocast}

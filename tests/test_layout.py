@@ -11,9 +11,10 @@ PACKAGE = Path(attncourse.__file__).parent
 FLOORS = [
     {"errors"},
     {"attention", "by_hand", "corpora", "figures", "workspace"},
-    {"models"},
+    {"models", "browser"},
     {"translation"},
-    {"experiments"},
+    {"experiments", "exercises"},
+    {"grading"},
     {"cli"},
 ]
 

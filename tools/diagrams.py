@@ -7,6 +7,7 @@ from attncourse.corpora.lexicon import gloss, romanise
 from attncourse.figures.colours import KEY, MUTED, QUERY, VALUE, WEIGHT
 from attncourse.workspace import course_notebooks
 from tools.canvas import Box, Canvas
+from tools.transformer_diagrams import beam, four_repairs, three_tables, transformer, two_halves
 
 ENGLISH = ["turn", "off", "the", "lights"]
 HINDI = ["बत्तियाँ", "बंद", "करो"]
@@ -215,6 +216,11 @@ DIAGRAMS: tuple[Callable[[], Canvas], ...] = (
     luong,
     self_attention,
     side_by_side,
+    four_repairs,
+    transformer,
+    beam,
+    two_halves,
+    three_tables,
 )
 
 if __name__ == "__main__":

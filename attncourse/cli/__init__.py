@@ -5,9 +5,12 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 
 from attncourse.cli.arguments import parser
 from attncourse.errors import CourseError, UnknownWordsWarning
+
+_COURSEWORK = ("start", "exercises", "grade")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a legacy codec cannot write Hindi
     arguments = parser().parse_args(argv)
-    from attncourse.cli import actions
+    actions = import_module(f"attncourse.cli.{'coursework' if arguments.command in _COURSEWORK else 'actions'}")
 
     try:
         with warnings.catch_warnings():

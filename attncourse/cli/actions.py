@@ -1,4 +1,4 @@
-"""One function for each command. Those that need torch import it themselves."""
+"""The commands for models and corpora. Those that need torch import it themselves."""
 
 import json
 import sys
@@ -9,21 +9,12 @@ from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from attncourse import corpora, experiments, workspace
+from attncourse import corpora, experiments
 from attncourse.corpora.text import read_lines
 from attncourse.errors import CourseError, unknown_name
 
 if TYPE_CHECKING:
     from attncourse.translation.translator import Translation, Translator
-
-
-def start(arguments: Namespace) -> None:
-    added, kept = workspace.copy_notebooks(arguments.folder.expanduser())
-    print(f"Your notebooks are in {arguments.folder}: {len(added)} added, {len(kept)} left as they were.")
-    if arguments.no_launch:
-        return
-    print("Starting JupyterLab. If no browser opens, paste the address below into one. Ctrl-C stops it.", flush=True)
-    workspace.run_jupyterlab(arguments.folder.expanduser())
 
 
 def translate(arguments: Namespace) -> None:

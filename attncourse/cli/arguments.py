@@ -38,7 +38,7 @@ def _number(kind: type[int] | type[float], wanted: str, allowed: Callable[[float
 _count = _number(int, "a whole number from 1 up", lambda value: value >= 1)
 _seed = _number(int, "a whole number from 0 to 4294967295", lambda value: 0 <= value < 2**32)
 _beam = _number(int, "a whole number from 1 to 50", lambda value: 1 <= value <= 50)
-_minutes = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
+_positive = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -73,7 +73,7 @@ def parser() -> argparse.ArgumentParser:
     train.add_argument("--arch", required=True, metavar="A", help="fixed, bahdanau, luong or transformer")
     train.add_argument("--out", required=True, type=Path, metavar="DIR", help="a new or empty folder")
     budget = train.add_mutually_exclusive_group()
-    budget.add_argument("--minutes", type=_minutes, metavar="N", help="train for this long")
+    budget.add_argument("--minutes", type=_positive, metavar="N", help="train for this long")
     budget.add_argument("--steps", type=_count, metavar="N", help="default: the corpus's own recipe")
     train.add_argument("--seed", type=_seed, metavar="N", help="default: 1")
     train.add_argument("--device", choices=_DEVICES, default="cpu", help="default: cpu")
@@ -91,4 +91,18 @@ def parser() -> argparse.ArgumentParser:
     reproduce.add_argument("--out", type=Path, default="reproduced", metavar="DIR", help="default: reproduced")
     reproduce.add_argument("--jobs", type=_count, default=2, metavar="N", help="runs at a time (default: 2)")
     reproduce.add_argument("--device", choices=_DEVICES, default="cpu", help="default: cpu")
+
+    private = "an instructor's file of exercises"
+    exercises = command("exercises", "list the exercises, or make a worksheet from a file of your own")
+    exercises.add_argument("--json", action="store_true", help="print a JSON list")
+    exercises.add_argument("--exercises", type=Path, metavar="FILE", help=private)
+    exercises.add_argument("--out", type=Path, metavar="DIR", help="write FILE's worksheet here, to hand out")
+    exercises.add_argument("--with-answers", action="store_true", help="put solutions and checks in that worksheet")
+
+    grade = command("grade", "run worksheets and check their answers; this runs their code, and is no sandbox")
+    grade.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a worksheet, or a folder of them")
+    grade.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each student and exercise")
+    grade.add_argument("--exercises", type=Path, metavar="FILE", help=private)
+    limit = "for any one statement or check (default: 10)"
+    grade.add_argument("--seconds", type=_positive, default=10, metavar="N", help=limit)
     return top

@@ -7,8 +7,8 @@ from pathlib import Path
 from attncourse.corpora import columns as table_columns
 from attncourse.corpora import delimited
 from attncourse.corpora.opening import MOST_PAIRS, lines_of, too_many
-from attncourse.corpora.pairs import MOST_CHARACTERS, MOST_WORDS, SPLITS, Corpus, Pair, split_by_key
-from attncourse.corpora.text import normalise, words_of
+from attncourse.corpora.pairs import SPLITS, Corpus, Pair, split_by_key
+from attncourse.corpora.text import MOST_CHARACTERS, MOST_WORDS, normalise, words_of
 from attncourse.errors import CourseError
 
 CREDIT = "Supplied by the user."

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from attncourse.errors import unknown_name
 
 SPLITS = ("train", "dev", "test")
-MOST_WORDS, MOST_CHARACTERS = 250, 2500  # in a sentence
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from attncourse.errors import CourseError
 _PLAIN = str.maketrans("‘’‚“”„", "'''\"\"\"", "\ufeff\u200b\u00ad")  # straight quotes; no invisible spacing marks
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 LONGEST_LINE = 2**20  # bytes
+MOST_WORDS, MOST_CHARACTERS = 250, 2500  # in a sentence
 
 
 def normalise(text: str) -> str:
@@ -61,3 +62,13 @@ def read_lines(stream: BinaryIO) -> Iterator[str]:
         elif len(data) == LONGEST_LINE:
             raise CourseError(f"A line is over {LONGEST_LINE >> 20} MB long. Give one sentence on each line.")
         yield from decode(data).replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
+
+
+def check_sentence(text: str) -> None:
+    if not isinstance(text, str):
+        raise CourseError(f"translate takes one sentence as a str, not {type(text).__name__}. Call it once for each.")
+    for count, most, unit in ((len(text), MOST_CHARACTERS, "characters"), (len(text.split()), MOST_WORDS, "words")):
+        if count > most:
+            raise CourseError(f"The sentence has {count:,} {unit}, and the limit is {most:,}. Split it into sentences.")
+    if any("\ud800" <= character <= "\udfff" or character == "\0" for character in text):
+        raise CourseError("The sentence holds bytes that are not text. Save or type it as UTF-8.")

@@ -7,4 +7,5 @@ DESCRIPTIONS = {
     "luong": "Luong's scores, windows and input feeding: steps to 95 BLEU, long sentences, alignment",
     "tagger": "the gloss tagger with no attention, untrained attention, no projections, q = k, and q, k and v",
     "real": "all four architectures on the hindi corpus, greedy and with a beam, by sentence length",
+    "cost": "time and memory against length, and writing with and without a key-value cache",
 }

@@ -10,7 +10,7 @@ from attncourse.figures.tables import Html, marked, text
 def interlinear(hindi: str, reference: str | None = None) -> Html:
     """Each word over its romanisation and gloss. Words that depart from `reference` are marked."""
     words = hindi.split()
-    right = _matching(words, words if reference is None else reference.split())
+    right = matching(words, words if reference is None else reference.split())
     columns = []
     for place, word in enumerate(words):
         meaning = text(gloss(word)) if place in right else marked(gloss(word))
@@ -19,6 +19,6 @@ def interlinear(hindi: str, reference: str | None = None) -> Html:
     return Html(f"<div>{' '.join(columns)}</div>")
 
 
-def _matching(words: Sequence[str], reference: Sequence[str]) -> set[int]:
+def matching(words: Sequence[str], reference: Sequence[str]) -> set[int]:
     blocks = SequenceMatcher(None, words, reference, autojunk=False).get_matching_blocks()
     return {place for start, _, size in blocks for place in range(start, start + size)}

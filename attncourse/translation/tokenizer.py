@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
+from attncourse.browser.pieces import readable
 from attncourse.corpora import Pair
 from attncourse.corpora.text import is_punctuation, normalise, words_of
 from attncourse.models.interface import END, PAD, START, UNKNOWN
 
-_WORD_START = "▁"  # sentencepiece's mark on a piece that follows a space
 _SAMPLE = 100_000  # pairs
 _SPECIAL = {PAD: "<pad>", UNKNOWN: "<unknown>", START: "<start>", END: "<end>"}
 
@@ -17,7 +17,7 @@ _SPECIAL = {PAD: "<pad>", UNKNOWN: "<unknown>", START: "<start>", END: "<end>"}
 class Tokenizer:
     """A sentencepiece model, and the source words that were seen when it was learned."""
 
-    START = START  # what a decoder reads before it has written anything
+    START, END = START, END  # what a decoder reads first, and writes last
 
     def __init__(self, model: bytes, source_words: Sequence[str]) -> None:
         self.model = model
@@ -69,16 +69,8 @@ class Tokenizer:
 
     def tokens(self, ids: Sequence[int]) -> list[str]:
         """Each token as text. A piece that continues a word begins with ##."""
-        return [self._readable(token) for token in ids]
+        return [_SPECIAL.get(token) or readable(self._pieces.id_to_piece(token)) for token in ids]
 
     def unknown_words(self, text: str) -> list[str]:
         """The words of a source text that training never showed, once each."""
         return [word for word in dict.fromkeys(words_of(normalise(text))) if word not in self.source_words]
-
-    def _readable(self, token: int) -> str:
-        if token in _SPECIAL:
-            return _SPECIAL[token]
-        piece: str = self._pieces.id_to_piece(token)
-        if piece == _WORD_START or all(map(is_punctuation, piece)):
-            return piece
-        return piece[1:] if piece.startswith(_WORD_START) else f"##{piece}"

@@ -8,8 +8,8 @@ from typing import Any
 
 from attncourse.attention import Attend
 from attncourse.corpora import Pair, lexicon
-from attncourse.corpora.pairs import MOST_CHARACTERS, MOST_WORDS
-from attncourse.errors import CourseError, UnknownWordsWarning
+from attncourse.corpora.text import check_sentence
+from attncourse.errors import UnknownWordsWarning
 from attncourse.figures import tables
 from attncourse.models.building import build
 from attncourse.models.design import design_from
@@ -89,7 +89,7 @@ class Translator:
 
         `beam` is how many beginnings the search keeps, from 1 (greedy decoding) to 50.
         """
-        _check_sentence(text)
+        check_sentence(text)
         check_beam(beam)
         source = self.tokenizer.encode(text)
         if not source:
@@ -109,13 +109,3 @@ class Translator:
     def evaluate(self, pairs: Sequence[Pair], beam: int = 1) -> evaluation.Scores:
         translations = evaluation.translate_pairs(self.model, self.tokenizer, pairs, beam)
         return evaluation.score(translations, [pair.target for pair in pairs])
-
-
-def _check_sentence(text: str) -> None:
-    if not isinstance(text, str):
-        raise CourseError(f"translate takes one sentence as a str, not {type(text).__name__}. Call it once for each.")
-    for count, most, unit in ((len(text), MOST_CHARACTERS, "characters"), (len(text.split()), MOST_WORDS, "words")):
-        if count > most:
-            raise CourseError(f"The sentence has {count:,} {unit}, and the limit is {most:,}. Split it into sentences.")
-    if any("\ud800" <= character <= "\udfff" or character == "\0" for character in text):
-        raise CourseError("The sentence holds bytes that are not text. Save or type it as UTF-8.")

@@ -1,47 +1,75 @@
-"""All of the book's Sphinx-only code: tables made from the results files, and two repairs to the pages."""
+"""The book's Sphinx extension: generated tables and figures, Python in the page, links to the repository, repairs."""
 
+import json
 import re
+import sys
 from pathlib import Path
 from typing import Any
 
-from results_tables import TABLES
+import page_runtime
+import repository
+from results_tables import SOURCES, TABLES
 from sphinx.application import Sphinx
 
-from attncourse.experiments import results
-from attncourse.translation import checkpoints
+from attncourse.figures import live
+
+IN_PAGE = (
+    '<div id="in-page"><p>To do these exercises, run <code>attncourse start</code> and open this worksheet in the '
+    "<code>exercises</code> folder.</p></div>"
+)
+_HINDI = re.compile(
+    r'<(script|title)\b.*?</\1>|<span lang="hi">[^<]*</span>|<[^>]*>|([\u0900-\u097f]+(?: [\u0900-\u097f]+)*)', re.S
+)
 
 
-def fill_tables(app: Sphinx, page: str, source: list[str]) -> None:
-    """Replace each `<!-- table: NAME -->` in a page."""
-    source[0], count = re.subn(r"<!-- table: (\w+) -->", lambda found: TABLES[found[1]](), source[0])
-    if count:
-        for path in (*results.SHIPPED.glob("*.json"), *checkpoints.SHIPPED.glob(f"*/{checkpoints.CARD}")):
-            app.env.note_dependency(str(path))
+def fill_in(app: Sphinx, page: str, source: list[str]) -> None:
+    """Replace each `<!-- table: NAME -->` and `<!-- figure: NAME -->` in a page."""
+
+    def filling(found: re.Match[str]) -> str:
+        return TABLES[found[2]]() if found[1] == "table" else f"````{{raw}} html\n{live.live(found[2])}\n````"
+
+    source[0], count = re.subn(r"<!-- (table|figure): (\w+) -->", filling, source[0])
+    for path in (*SOURCES, *live.HERE.glob("**/*.js*"), live.HERE / "base.css") if count else ():
+        app.env.note_dependency(str(path))
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object) -> None:
-    """The book starts no kernels, and thebe's scripts throw an error on every page."""
+def finish_page(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: object) -> None:
+    # The book starts no kernels, and thebe's scripts throw an error on every page.
     context["script_files"][:] = [
         script
         for script in context["script_files"]
         if "thebe" not in f"{script.filename} {script.attributes.get('body', '')}".lower()
     ]
+    body = context.get("body", "")
+    if page.startswith("notebooks/"):
+        body = body.replace("</h1>", f"</h1>{repository.buttons(page)}", 1)
+    if page.startswith("notebooks/exercises/"):
+        body = body.replace('<div class="cell tag_setup', f'{IN_PAGE}<div class="cell tag_setup', 1)
+        app.add_js_file("live/exercises.js", type="module")
+    if 'id="translator"' in body:
+        app.add_js_file("live/translator.js", type="module")
+    context["body"] = body
 
 
-def mark_hindi(app: Sphinx, error: Exception | None) -> None:
-    """Tell screen readers which words of the prose are Hindi."""
-    for page in Path(app.outdir).glob("*/*.html"):
-        head, body_tag, body = page.read_text(encoding="utf-8").partition("<body")
-        body = re.sub(r'<span lang="hi">[^<]*</span>|<[^>]*>|([\u0900-\u097f]+(?: [\u0900-\u097f]+)*)', _marked, body)
-        page.write_text(head + body_tag + body, encoding="utf-8")
-
-
-def _marked(found: re.Match[str]) -> str:
-    return f'<span lang="hi">{found[1]}</span>' if found[1] else found[0]
+def finish_site(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    site = Path(app.outdir)
+    for page in (*site.glob("book/*.html"), *site.glob("notebooks/**/*.html")):  # tell screen readers what is Hindi
+        text = page.read_text(encoding="utf-8")
+        page.write_text(_HINDI.sub(lambda it: f'<span lang="hi">{it[2]}</span>' if it[2] else it[0], text), "utf-8")
+    if why := page_runtime.fetch():
+        print(f"Python will not run in the pages: {why}. They point to the notebooks instead.", file=sys.stderr)
+    runtime = None if why else page_runtime.install(site / "_static/runtime")
+    (site / "_static/live/runtime.js").write_text(f"export default {json.dumps(runtime)};\n", encoding="utf-8")
+    (site / "_static/live/base.js").write_text(live.base(), encoding="utf-8")
+    repository.write_colab_notebooks(site.parent / "colab")
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    app.connect("source-read", fill_tables)
-    app.connect("html-page-context", drop_thebe, priority=900)
-    app.connect("build-finished", mark_hindi)
+    app.add_config_value("course_repository", repository.address(), "html")  # so that a change rewrites the pages
+    app.connect("config-inited", lambda _, config: config.html_theme_options.update(repository.theme_options()))
+    app.connect("source-read", fill_in)
+    app.connect("html-page-context", finish_page, priority=900)
+    app.connect("build-finished", finish_site)
     return {"parallel_read_safe": True}

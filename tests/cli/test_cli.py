@@ -112,6 +112,7 @@ def test_reproduce_lists_the_experiments(cli):
         "luong",
         "tagger",
         "real",
+        "cost",
     ]
 
 

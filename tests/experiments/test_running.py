@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from attncourse import CourseError
-from attncourse.experiments import bottleneck, longer, luong, measures, real, runs, tagger
+from attncourse.experiments import bottleneck, cost, longer, luong, measures, real, runs, tagger
 from attncourse.experiments.results import Results, spread
 
 
@@ -15,7 +15,7 @@ def shortened(experiment, steps, grid):
     return replace(experiment, settings=settings, grid=grid)
 
 
-@pytest.mark.parametrize("module", [bottleneck, longer, luong, tagger, real])
+@pytest.mark.parametrize("module", [bottleneck, longer, luong, tagger, real, cost])
 def test_the_shipped_results_are_of_the_experiment_as_it_stands(module):
     experiment = module.EXPERIMENT
     results = Results(experiment.name)

@@ -1,0 +1,1 @@
+"""The shipped translators in NumPy alone, for a page that has neither torch nor sentencepiece."""

@@ -1,0 +1,255 @@
+"""A second right answer to every exercise, written another way. For a module, it is a `forward`."""
+
+import math
+from collections import Counter
+from functools import reduce
+from itertools import accumulate
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from attncourse import attend as our_attend
+from attncourse import by_hand
+from attncourse.attention import dot
+
+
+def teacher_forcing(target, start, end):
+    whole = [start, *target, end]
+    return whole[:-1], whole[1:]
+
+
+def encoder_states(X, W, U):
+    return list(accumulate(X @ W, lambda h, x: np.tanh(U.T @ h + x), initial=0 * U[0]))[1:]
+
+
+def sentence_loss(probabilities, answer):
+    return functional.nll_loss(torch.tensor(probabilities).log(), torch.tensor(answer), ignore_index=0)
+
+
+def encoder_decoder(self, source, previous):
+    memory, rows = self.encoder(self.embedding(source))[1], []
+    for token in previous.split(1, dim=1):
+        state, memory = self.decoder(self.embedding(token), memory)
+        rows.append(self.output(state))
+    return torch.cat(rows, dim=1)
+
+
+def run_precision(output, reference, n):
+    ours, theirs = (Counter(zip(*(words[i:] for i in range(n)), strict=False)) for words in (output, reference))
+    return (ours & theirs).total() / ours.total()
+
+
+def last_states(states, lengths):
+    return np.take_along_axis(states, lengths[:, None, None] - 1, axis=1)[:, 0]
+
+
+def word_influence(X, keep):
+    versions = np.concatenate([X[None], X[None] * (1 - np.eye(len(X)))[..., None]])
+    last = reduce(lambda h, x: np.tanh(keep * h + x), versions.transpose(1, 0, 2), 0)
+    return np.sqrt(((last[1:] - last[0]) ** 2).sum(1))
+
+
+def two_way_summary(self, x):
+    backwards = x[:, list(range(x.shape[1]))[::-1]]
+    return torch.hstack([self.rightward(x)[1][0][0], self.leftward(backwards)[1][0][0]])
+
+
+def context_vector(weights, states):
+    return by_hand.weighted_sum(weights, states).astype(np.float32)
+
+
+def softmax(scores):
+    return torch.tensor(scores, dtype=torch.float32).softmax(-1)
+
+
+def all_contexts(scores, states):
+    return [by_hand.weighted_sum(by_hand.softmax(row), states) for row in scores]
+
+
+def largest_weight(scores, factor):
+    return 1 / sum(math.exp(factor * (score - max(scores))) for score in scores)
+
+
+def learned_mixer(self, states):
+    return torch.einsum("ts,bsd->btd", self.scores.exp() / self.scores.exp().sum(1, keepdim=True), states)
+
+
+def additive_scores(s, H, W_a, U_a, v_a):
+    return [by_hand.additive(W_a, U_a, v_a)(s, h) for h in H]
+
+
+def bahdanau_step(s, w, H, W):
+    [c], [weights] = by_hand.attend([s], H, H)
+    return [np.tanh(W.T @ np.r_[s, w, c]), weights]
+
+
+def query_effect(A, K, v_a):
+    return np.ptp(softmax(np.tanh(A[:, None] + K) @ v_a).numpy(), axis=0).max()
+
+
+def additive_attention(self, s, H, real):
+    def score(query, key):
+        return (torch.tanh(query @ self.W_a + key @ self.U_a) @ self.v_a)[:, None]
+
+    return [part[:, 0] for part in our_attend(s[:, None], H, H, score=score, mask=real[:, None])]
+
+
+def general_scores(queries, H, W_a):
+    return [[by_hand.general(W_a)(s, h) for h in H] for s in queries]
+
+
+def luong_step(s, w, H, W, W_c):
+    s = np.tanh(s @ W[: len(s)] + w @ W[len(s) :])
+    [c], [weights] = by_hand.attend([s], H, H)
+    return np.tanh(np.r_[c, s] @ W_c), weights
+
+
+def local_p_weights(scores, p, D):
+    return by_hand.local_p(np.ones((1, 1)), scores[:, None], scores[:, None], radius=D, centre=[p])[1][0]
+
+
+def luong_attention(self, s, H):
+    c, weights = our_attend(s, H, H)
+    return self.W_c(torch.dstack([c, s])).tanh(), weights
+
+
+def word_vector(X, i, W_Q, W_K, W_V):
+    return by_hand.self_attention(X, W_Q, W_K, W_V)[0][i]
+
+
+def self_attention(X, W_Q, W_K, W_V):
+    return by_hand.self_attention(X, W_Q, W_K, W_V)
+
+
+def own_weight(X):
+    return np.trace(by_hand.attend(X, X, X)[1]) / len(X)
+
+
+def self_attention_layer(self, x):
+    context, weights = our_attend(x @ self.W_Q @ self.W_K.T, x, x)
+    return context @ self.W_V, weights
+
+
+def merged_matrix(W_Q, W_K):
+    return sum(np.outer(q, k) for q, k in zip(W_Q.T, W_K.T, strict=True))
+
+
+def cross_attention(target, source, W_Q, W_K, W_V):
+    return by_hand.attend(target, source, source, score=by_hand.general(W_Q @ W_K.T))[0] @ W_V
+
+
+def reversal_effect(queries, keys, values):
+    context, weights = by_hand.attend(queries, keys, values)
+    return context, np.fliplr(weights) @ values
+
+
+def attend(query, key, value, *, score=dot, mask=None):
+    return our_attend(query, key, value, score=score, mask=mask)
+
+
+def causal_mask(length):
+    return [[j <= i for j in range(length)] for i in range(length)]
+
+
+def scaled_dot_product(query, key, value, mask):
+    return by_hand.attend(query, key, value, score=by_hand.scaled_dot, mask=mask)
+
+
+def masked_softmax(scores, mask):
+    powers = np.exp(scores) * mask
+    return np.nan_to_num(powers / powers.sum(1, keepdims=True))
+
+
+def score_spread(Q, K):
+    return np.std([by_hand.scaled_dot(q, k) for q in Q for k in K])
+
+
+def rotary(X, places):
+    speeds = 1e4 ** -np.linspace(0, 1, X.shape[1] // 2, endpoint=False)
+    return (X.view(complex) * np.exp(1j * np.outer(places, speeds))).view(float)
+
+
+def learned_positions(self, ids, first):
+    return self.word.weight[ids] + self.place.weight[first : first + ids.size(1)]
+
+
+def split_heads(X, heads):
+    return np.hsplit(X, heads)
+
+
+def layer_norm(X, gain, bias):
+    return functional.layer_norm(torch.tensor(X), gain.shape, torch.tensor(gain), torch.tensor(bias))
+
+
+def block_parameters(width, hidden):
+    layer = torch.nn.TransformerEncoderLayer(width, 1, hidden, device="meta")
+    return [sum(p.numel() for name, p in layer.named_parameters() if part in name) for part in ("attn", "linear")]
+
+
+def multi_head(self, x, source):
+    q, k, v = (part.chunk(self.heads, -1) for part in (self.W_Q(x), self.W_K(source), self.W_V(source)))
+    return self.W_O(torch.cat(list(map(functional.scaled_dot_product_attention, q, k, v)), -1))
+
+
+def encoder_block(self, x):
+    layer = torch.nn.TransformerEncoderLayer(x.shape[-1], 1, dropout=0, batch_first=True, norm_first=True)
+    layer.self_attn, layer.norm1, layer.norm2 = self.attention, self.norm1, self.norm2
+    layer.linear1, _, layer.linear2 = self.feed_forward
+    return layer(x)
+
+
+def merge_pair(pieces, first, second):
+    return "".join(f"<{piece}>" for piece in pieces).replace(f"<{first}><{second}>", f"<{first}{second}>")[1:-1].split("><")
+
+
+def beam_step(totals, log_p):
+    found = sorted(((totals[i] + p, i, j) for (i, j), p in np.ndenumerate(log_p)), reverse=True)[: len(totals)]
+    new, parents, tokens = zip(*found, strict=True)
+    return parents, tokens, new
+
+
+def best_translation(totals, lengths):
+    return [max(range(len(totals)), key=scores.__getitem__) for scores in (totals, totals / lengths)]
+
+
+def tied_output(self, states):
+    logits = functional.linear(states, self.embedding.weight, self.bias)
+    return logits - logits.logsumexp(-1, keepdim=True)
+
+
+def gpt2_weights(X, W, b, heads, head):
+    q, k, v = (X @ W + b).reshape(len(X), 3, heads, -1)[:, :, head].transpose(1, 0, 2)
+    return scaled_dot_product(q, k, v, np.array(causal_mask(len(X))))[1]
+
+
+def induction_score(weights, n):
+    return weights.diagonal(1 - n)[1:].mean()
+
+
+def contributions(weights, values):
+    return np.linalg.norm(weights[..., None] * values, axis=-1)
+
+
+def head_switch(self, contexts, keep):
+    return self.W_O(torch.cat([head * on for head, on in zip(contexts.unbind(1), keep, strict=True)], -1))
+
+
+def cache_bytes(tokens, layers, heads, head_width):
+    return np.empty((2, layers, heads, tokens, head_width), np.float32).nbytes
+
+
+def cached_step(q, k, v, K, V):
+    K, V = np.array([*K, k]), np.array([*V, v])
+    return by_hand.attend([q], K, V, score=by_hand.scaled_dot)[0][0], K, V
+
+
+def merge_tiles(m1, total1, u1, m2, total2, u2):
+    if m1 < m2:
+        return merge_tiles(m2, total2, u2, m1, total1, u1)
+    return m1, total1 + total2 * math.exp(m2 - m1), u1 + u2 * math.exp(m2 - m1)
+
+
+def grouped_query(self, x):
+    q, k, v = (torch.stack(layer(x).split(self.d, -1), 1) for layer in (self.W_Q, self.W_K, self.W_V))
+    return torch.cat(functional.scaled_dot_product_attention(q, k, v, is_causal=True, enable_gqa=True).unbind(1), -1)

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+import torch
+
+from attncourse import CourseError
+from attncourse.exercises import catalogue, check
+from attncourse.exercises.cases import cases_for
+
+
+def right(scores):
+    powers = np.exp(scores - scores.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def forgets_to_return(scores):
+    right(scores)
+
+
+def transposes(scores):
+    return right(scores).T
+
+
+def overflows(scores):
+    powers = np.exp(scores)
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def raises(scores):
+    weights = np.concatenate([scores, "text"])
+    return weights
+
+
+def works_in_place(scores):
+    scores -= scores.max(-1, keepdims=True)
+    return right(scores)
+
+
+def exits(scores):
+    raise SystemExit
+
+
+@pytest.mark.parametrize(
+    ("answer", "words", "line"),
+    [
+        (forgets_to_return, "returned None", "right(scores)"),
+        (transposes, "transpose", "return right(scores).T"),
+        (overflows, "NaN or infinity.\nLikely cause: no max subtraction", "powers = np.exp(scores)"),
+        (raises, "raised ValueError", "np.concatenate"),
+        (works_in_place, "changed its input `scores`", "scores -= "),
+        (exits, "SystemExit", "raise SystemExit"),
+        (lambda scores: 1.0, "has shape ()", "1.0"),
+        (lambda scores: right(scores)[None], "should have", "[None]"),
+        (lambda scores: "weights", "is text", '"weights"'),
+        (lambda scores: {}, "is dict", "{}"),
+        (lambda scores: [[1], [1, 2]], "is list", "[[1]"),
+    ],
+)
+def test_a_fault_gets_one_plain_message_with_the_learners_line(answer, words, line):
+    result = check("softmax", answer)
+    assert not result.passed and words in result.message and "Traceback" not in result.message
+    [pointer] = [text for text in result.message.splitlines() if text.startswith("Look at line")]
+    assert line in pointer
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.longdouble])
+def test_any_float_width_passes(dtype):
+    assert check("softmax", lambda scores: right(scores.astype(dtype))).passed
+
+
+def test_memorised_outputs_do_not_pass():
+    memory = {}
+
+    def learning(scores):
+        return memory.setdefault(scores.tobytes(), right(scores))
+
+    assert check("softmax", learning).passed
+    assert not check("softmax", lambda scores: memory.get(scores.tobytes(), scores * 0)).passed
+
+
+def test_a_mistake_is_recognised_in_other_words_and_an_unknown_one_gets_no_guess():
+    def by_columns(scores):
+        return torch.tensor(scores).softmax(0)
+
+    def unscaled(query, key, value, mask):
+        weights = right(np.einsum("td,sd->ts", query, key) - 1e9 * ~mask)
+        return np.dot(weights, value), weights
+
+    assert "wrong axis" in check("softmax", by_columns).message
+    assert "scale is missing" in check("scaled_dot_product", unscaled).message
+    assert "wrong order" in check("teacher_forcing", lambda t, start, end: ([*t, end], [start, *t])).message
+    assert "True and False" in check("causal_mask", np.tri).message
+    assert "Likely cause" not in check("softmax", lambda scores: right(3 * scores)).message
+
+
+def test_the_smallest_failing_input_is_shown_with_both_results_and_what_it_printed(capsys):
+    def fails_from_three(length):
+        print("<b>length</b>", length)
+        return np.tri(length, dtype=bool) if length < 3 else np.ones((length, length), bool)
+
+    result = check("causal_mask", fails_from_three)
+    assert "length = 3\nexpected" in result.message and "yours" in result.message
+    assert result.message.endswith("<b>length</b> 3") and capsys.readouterr().out == ""
+    assert "<b>" not in result._repr_html_()
+
+
+def test_sizes_differ_from_each_other_and_reach_1():
+    shapes = [(*case.arguments[0].shape, *case.arguments[2].shape) for case in cases_for(catalogue.find("reversal_effect"))]
+    assert sum(len(set(shape)) == 4 for shape in shapes) > len(shapes) / 2
+    assert all(min(sizes) == 1 for sizes in zip(*shapes, strict=True))
+
+
+def test_a_module_is_told_which_parameter_is_wrong():
+    exercise = catalogue.find("self_attention_layer")
+    for old, new, words in (
+        ("self.W_V = nn.Parameter(", "self.W_V = (", "no parameter W_V"),
+        ("randn(width, value_width)", "randn(value_width, width)", "W_V has shape"),
+    ):
+        assert words in check(exercise.name, exercise.answer_from(exercise.solution.replace(old, new))).message
+    assert "Pass the class itself" in check(exercise.name, exercise.answer_from(exercise.solution)(2, 2, 2)).message
+
+
+def test_a_wrong_name_or_a_result_in_place_of_a_function():
+    with pytest.raises(CourseError, match="Did you mean 'softmax'"):
+        check("sofmax", right)
+    assert "Pass the function itself" in check("softmax", right(np.ones(3))).message
+    assert not check("softmax", None)

@@ -1,0 +1,75 @@
+"""Every exercise of the course: right answers pass, and each known mistake gets its own diagnosis."""
+
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from attncourse.exercises import catalogue
+from attncourse.exercises.checker import judge
+from attncourse.exercises.worksheets import worksheet
+from attncourse.workspace import course_notebooks
+
+OTHERS = runpy.run_path(str(Path(__file__).with_name("other_answers.py")))
+SHEETS = catalogue.course_sheets()
+each_exercise = pytest.mark.parametrize("exercise", catalogue.exercises().values(), ids=lambda exercise: exercise.name)
+each_sheet = pytest.mark.parametrize("sheet", SHEETS, ids=lambda sheet: sheet.name)
+
+
+@each_exercise
+def test_two_different_right_answers_pass_and_the_stub_is_not_started(exercise):
+    solution, other = exercise.answer_from(exercise.solution), OTHERS[exercise.name]
+    if exercise.build:
+        other = type("Other", (solution,), {"forward": other})
+    for seed in range(3):
+        assert [(result := judge(exercise, answer, seed)[0]).passed for answer in (solution, other)] == [True] * 2, result
+    assert judge(exercise, exercise.answer_from(exercise.stub))[0].status == "not started"
+
+
+@each_exercise
+def test_each_mistake_fails_with_its_own_diagnosis(exercise):
+    assert len({mistake.cause for mistake in exercise.mistakes}) == len(exercise.mistakes) >= 3
+    for mistake in exercise.mistakes:
+        # Wrapped, so that the checker has only its behaviour to go by, even when it is the planted bug.
+        wrong = exercise.answer_from(exercise.wrong(mistake))
+        if not exercise.build:
+            wrong = (lambda inner: lambda *arguments, **options: inner(*arguments, **options))(wrong)
+        for seed in range(3):
+            result = judge(exercise, wrong, seed)[0]
+            assert result.status == "failed" and f"Likely cause: {mistake.cause}" in result.message, (mistake, result)
+
+
+@each_exercise
+def test_an_exercise_has_all_its_parts_and_its_measurement_runs(exercise, capsys):
+    assert len(exercise.hints) == 3 and exercise.explanation and 1 <= exercise.minutes <= 20
+    assert exercise.solution.strip() != exercise.stub.strip()
+    assert exercise.measure or exercise.kind != "predict"
+    exercise.run(exercise.solution + exercise.measure)
+    assert bool(capsys.readouterr().out) == bool(exercise.measure)
+
+
+@each_sheet
+def test_a_chapter_mixes_the_kinds_and_rises_to_torch(sheet):
+    assert len(sheet.exercises) >= 4 and {exercise.kind for exercise in sheet.exercises} == {"write", "bug", "predict"}
+    assert (sheet.exercises[0].torch, sheet.exercises[-1].torch) == (False, True)
+    assert [len(question.choices) for question in sheet.questions] == [3] * 3
+    assert (course_notebooks() / f"{sheet.name}.ipynb").is_file()
+
+
+@each_sheet
+def test_the_committed_worksheet_is_what_its_source_gives(sheet):
+    text = (course_notebooks() / "exercises" / f"{sheet.name}.ipynb").read_text(encoding="utf-8")
+    assert text == worksheet(sheet), "run python -m tools.worksheets"
+    assert text != worksheet(sheet._replace(exercises=sheet.exercises[1:]))
+    nbformat.validate(json.loads(text))
+
+
+def test_the_list_has_45_or_more_and_loads_without_torch(cli):
+    listed = json.loads(cli("exercises", "--json").out)
+    assert len(listed) >= 45 and all(list(item) == ["name", "chapter", "title", "minutes"] for item in listed)
+    code = "import sys; from attncourse.exercises import check; check('softmax', abs); sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
