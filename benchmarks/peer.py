@@ -33,7 +33,12 @@ def settings(folder: Path, arch: str) -> dict[str, Any]:
     data = {"train": str(folder / "train"), "dev": str(folder / "dev"), "dataset_type": "plain"}
     optimiser = {"optimizer": "adamw", "adam_betas": [0.9, 0.98], "weight_decay": shared.WEIGHT_DECAY}
     batches = {"batch_size": shared.BATCH_TOKENS, "batch_type": "token", "normalization": "tokens"}
-    rest: dict[str, Any] = {"label_smoothing": shared.SMOOTHING, "clip_grad_norm": 1.0, "epochs": 10**6, "validation_freq": 10**9}
+    rest: dict[str, Any] = {
+        "label_smoothing": shared.SMOOTHING,
+        "clip_grad_norm": 1.0,
+        "epochs": 10**6,
+        "validation_freq": 10**9,
+    }
     rest |= {"scheduling": "exponential", "decrease_factor": 1.0}  # it needs one, and this one does nothing
     (folder / arch).mkdir()
     return {

@@ -62,7 +62,11 @@ def test_translate_and_plot(python):
 def test_every_notebook_gives_its_saved_outputs_on_plain_processor_instructions(python):
     assert python("-m", "attncourse", "start", "--no-launch").returncode == 0
     copied = {path.relative_to(python.home / "my-course") for path in python.home.glob("my-course/**/*.*")}
-    originals = [*ROOT.glob("notebooks/*.ipynb"), *ROOT.glob("notebooks/exercises/*.ipynb"), *ROOT.glob("notebooks/diagrams/*")]
+    originals = [
+        *ROOT.glob("notebooks/*.ipynb"),
+        *ROOT.glob("notebooks/exercises/*.ipynb"),
+        *ROOT.glob("notebooks/diagrams/*"),
+    ]
     assert copied == {path.relative_to(ROOT / "notebooks") for path in originals}
     ran = python("-m", "pytest", "-q", "--nbval", "--nbval-current-env", "my-course")
     assert ran.returncode == 0, ran.stdout[-4000:]

@@ -44,7 +44,7 @@ def steps(name: str) -> Data:
         tokenizer, (hindi, calls) = translator.tokenizer, watch(name, sentence)
         source, previous = tokenizer.encode(sentence), [tokenizer.START, *tokenizer.encode(" ".join(hindi))]
         best = translator.model(torch.tensor([source]), torch.tensor([previous])).logits[0].softmax(-1).topk(3)
-        encoded, found = translator.model.encode(torch.tensor([source])).source, []
+        encoded, found = translator.model.encode(torch.tensor([source])).source, list[Data]()
         for i, (shares, ids) in enumerate(zip(*best, strict=True)):
             likeliest = list(zip(map(label, tokenizer.tokens(ids.tolist())), shares, strict=True))
             found.append({"likeliest": likeliest[:1] + [pair for pair in likeliest[1:] if pair[1] > 1e-5]})
@@ -56,7 +56,7 @@ def steps(name: str) -> Data:
 
 
 def bottleneck() -> Data:
-    sentences, words = [], {}
+    sentences, words = list[Data](), Data()
     for count in range(1, 10):
         (english, reference), models = commands.errands(count), {}
         for name, model in (("Fixed vector", "commands-fixed"), ("With attention", "commands-bahdanau")):
@@ -64,7 +64,7 @@ def bottleneck() -> Data:
             models[name] = [[word, int(n in matching(written, reference.split()))] for n, word in enumerate(written)]
             words |= {word: [romanise(word), gloss(word)] for word in written}
         sentences.append({"english": english, "models": models})
-    wrong = [[sum(not right for _, right in model) for model in each["models"].values()] for each in sentences]  # type: ignore[attr-defined]
+    wrong = [[sum(not right for _, right in model) for model in each["models"].values()] for each in sentences]
     rows = [[count, *counts] for count, counts in enumerate(wrong, start=1)]
     return {"sentences": sentences, "words": words, "still": ["Wrong words", ["commands", *models], rows]}
 
@@ -121,18 +121,18 @@ def signature() -> Data:
 
 
 def switches() -> Data:
-    """The first head of the Transformer's first encoder block, with and without positions, forwards and backwards."""
-    translator = load("commands-transformer")
+    """The second head of the Transformer's first encoder block, with and without positions, forwards and backwards."""
+    translator = load("hindi-transformer")
     model: Any = translator.model
     block, ids = model.encoder[0], torch.tensor([translator.tokenizer.encode(LIGHTS)])
 
     def head(order: torch.Tensor, positions: bool) -> Data:
         x = block.self_norm(model.embed(order) - (not positions) * sinusoids(torch.arange(4), model.design.width))
         layer = block.self_attention
-        return {"Q": layer.split(layer.W_Q(x))[0, 0], "K": layer.offer(x).key[0, 0]}
+        return {"Q": layer.split(layer.W_Q(x))[0, 1], "K": layer.offer(x).key[0, 1]}
 
     heads = [[head(order, positions) for order in (ids, ids.flip(1))] for positions in (False, True)]
-    weights = watch("commands-transformer", LIGHTS)[1][0].weights[0]
+    weights = watch("hindi-transformer", LIGHTS)[1][0].weights[1]
     return {"english": ENGLISH, "heads": heads, "still": still("Scaled, with positions", weights, ENGLISH, ENGLISH)}
 
 
@@ -141,9 +141,19 @@ def heads() -> Data:
     layers, read, written = len(calls) // 3, ["<start>", *hindi], [*map(label, hindi), "<end>"]
     parts = {
         "encoder": ("Self-attention: the English asks and answers.", ENGLISH, ENGLISH, calls[:layers]),
-        "decoder": ("Causal self-attention. Each row is named for the token that it reads.", read, read, calls[layers::2]),
-        "cross": ("The Hindi asks the English. Each row is named for the token that it writes.", written, ENGLISH, calls[layers + 1 :: 2]),
-    }  # fmt: skip
+        "decoder": (
+            "Causal self-attention. Each row is named for the token that it reads.",
+            read,
+            read,
+            calls[layers::2],
+        ),
+        "cross": (
+            "The Hindi asks the English. Each row is named for the token that it writes.",
+            written,
+            ENGLISH,
+            calls[layers + 1 :: 2],
+        ),
+    }
     kinds = {
         kind: {"says": says, "rows": rows, "keys": keys, "weights": [call.weights for call in found]}
         for kind, (says, rows, keys, found) in parts.items()
@@ -158,7 +168,11 @@ def translations() -> Data:
         tokens = {"source": result.source_tokens, "target": list(map(label, result.target_tokens))}
         return {"translation": result.translation, **tokens, "weights": result.weights}
 
-    chosen = ("please turn off the kitchen lights", "my brother wants cold milk", "my sister is reading a book in the garden")
+    chosen = (
+        "please turn off the kitchen lights",
+        "my brother wants cold milk",
+        "my sister is reading a book in the garden",
+    )
     sentences = {text: {arch: translated(arch, text) for arch in ("luong", *ARCHITECTURES)} for text in chosen}
     rows = [[arch, result["translation"]] for arch, result in sentences[chosen[0]].items()]
     return {"sentences": sentences, "still": [chosen[0], ["model", "translation"], rows]}
@@ -166,11 +180,17 @@ def translations() -> Data:
 
 def pretrained() -> Data:
     chosen = {
-        "BERT 8-10, objects": ("bert", 7, 9, "she fed the cat", "The object, “cat”, looks at its verb."),
-        "BERT 8-11, determiners": ("bert", 7, 10, "the old dog barked", "“The” looks past “old” to its noun."),
+        "BERT 8-10, objects": (
+            "bert",
+            7,
+            9,
+            "she fed the cat.",
+            "Of the words, the object, “cat”, looks most at its verb.",
+        ),
+        "BERT 8-11, determiners": ("bert", 7, 10, "the old dog barked.", "“The” looks past “old” to its noun."),
         "GPT-2 4.11, previous token": ("gpt2", 4, 11, "Please turn off the lights", "Each token looks one place back."),
-        "GPT-2 5.5, induction": ("gpt2", 5, 5, "Say tulip brick moon tulip brick", "A repeat looks at what came next before."),
-    }  # fmt: skip
+        "GPT-2 5.5, induction": ("gpt2", 5, 5, "Say lamp brick moon lamp brick", "A repeat looks at what followed."),
+    }
     found = {}
     for name, (model, layer, head, text, says) in chosen.items():
         inside = look_inside(load_model(model), text)
@@ -180,12 +200,12 @@ def pretrained() -> Data:
 
 
 def tiles() -> Data:
-    """The first word's query, in the first head of the Transformer's first block."""
-    sentence = "please turn off the kitchen lights and open the small bedroom window"
-    call = watch("commands-transformer", sentence)[1][0]
-    english, scores = sentence.split(), call.scores[0, 1]
+    """The query of “lights”, in the second head of the Transformer's first block."""
+    sentence = "please turn off the kitchen lights and open the bedroom window"
+    call = watch("hindi-transformer", sentence)[1][0]
+    english, scores = sentence.split(), call.scores[1, 5]
     shown = ["One query's scores", ["key", "score"], list(zip(english, scores, strict=True))]
-    return {"english": english, "scores": scores, "values": call.value[0, :, :4], "still": shown}
+    return {"english": english, "scores": scores, "values": call.value[1, :, :4], "still": shown}
 
 
 FIGURES: dict[str, Callable[[], Data]] = {

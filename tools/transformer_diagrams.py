@@ -10,12 +10,20 @@ def grid(canvas: Canvas, x: float, y: float, size: float, shaded: list[list[bool
     """A table of weights with its top left cell at (x, y)."""
     for i, row in enumerate(shaded):
         for j, on in enumerate(row):
-            canvas.box(x + size * j, y + size * i, "", WEIGHT if on else "#d8d8d8", size - 3, size - 3, "" if on else "white")
+            canvas.box(
+                x + size * j, y + size * i, "", WEIGHT if on else "#d8d8d8", size - 3, size - 3, "" if on else "white"
+            )
 
 
 def four_repairs() -> Canvas:
     canvas = Canvas(250)
-    stages = [("embeddings", MUTED), ("$q$, $k$, $v$", MUTED), ("score", WEIGHT), ("softmax", WEIGHT), ("weighted\nsum", WEIGHT)]
+    stages = [
+        ("embeddings", MUTED),
+        ("$q$, $k$, $v$", MUTED),
+        ("score", WEIGHT),
+        ("softmax", WEIGHT),
+        ("weighted\nsum", WEIGHT),
+    ]
     boxes = [canvas.box(65 + 152 * n, 50, name, colour, 108, 48) for n, (name, colour) in enumerate(stages)]
     for first, second in pairwise(boxes):
         canvas.arrow(first.right, second.left)
@@ -34,7 +42,7 @@ def four_repairs() -> Canvas:
 def transformer() -> Canvas:
     canvas = Canvas(490)
 
-    def stack(x: float, title: str, words: str, layers: list[tuple[float, str, str]]) -> list[Box]:
+    def stack(x: float, title: str, words: str, layers: list[tuple[int, str, str]]) -> list[Box]:
         canvas.text(x, 472, words)
         boxes = [canvas.box(x, 425, "embeddings + positions", width=200, height=28)]
         boxes += [canvas.box(x, y, name, colour, 200) for y, name, colour in layers]
@@ -55,7 +63,9 @@ def transformer() -> Canvas:
     canvas.arrow(left[-1].top, states.bottom)
     for offset, colour in ((-6, KEY), (6, VALUE)):
         corner = 370 - offset
-        canvas.route((305, 174 + offset), (corner, 174 + offset), (corner, 262 + offset), (435, 262 + offset), colour=colour)
+        canvas.route(
+            (305, 174 + offset), (corner, 174 + offset), (corner, 262 + offset), (435, 262 + offset), colour=colour
+        )
     canvas.note(345, 155, "keys", KEY)
     canvas.note(398, 282, "values", VALUE)
     canvas.note(505, 290, "queries", QUERY)
@@ -63,7 +73,11 @@ def transformer() -> Canvas:
     canvas.arrow(right[-1].top, logits.bottom)
     canvas.arrow(logits.top, (535, 44))
     canvas.text(535, 28, "बत्तियाँ  बंद  करो", size=17)
-    canvas.note(205, 80, "Each side repeats its block.\nEach sub-layer normalises its input,\nand its result is added to that input (+).")
+    canvas.note(
+        205,
+        80,
+        "Each side repeats its block.\nA sub-layer normalises its input,\nand its result is added back (+).",
+    )
     return canvas
 
 
@@ -71,12 +85,22 @@ def beam() -> Canvas:
     canvas = Canvas(250)
     start = canvas.box(50, 115, "start", width=70)
     first = [canvas.box(210, y, name, WEIGHT, 110) for y, name in ((60, "the  0.5"), (170, "a  0.4"))]
-    seconds = ((30, 0, "the lamp  0.20", WEIGHT), (85, 0, "the fan  0.15", MUTED), (145, 1, "a light  0.36", WEIGHT), (200, 1, "a fan  0.04", MUTED))  # fmt: skip
+    seconds = (
+        (30, 0, "the lamp  0.20", WEIGHT),
+        (85, 0, "the fan  0.15", MUTED),
+        (145, 1, "a light  0.36", WEIGHT),
+        (200, 1, "a fan  0.04", MUTED),
+    )
     for box in first:
         canvas.arrow(start.right, box.left)
     for y, parent, name, colour in seconds:
         canvas.arrow(first[parent].right, canvas.box(420, y, name, colour, 150).left)
-    for y, words in ((30, "kept; greedy decoding ends here"), (85, "dropped"), (145, "kept, and now the best"), (200, "dropped")):
+    for y, words in (
+        (30, "kept; greedy decoding ends here"),
+        (85, "dropped"),
+        (145, "kept, and now the best"),
+        (200, "dropped"),
+    ):
         canvas.note(505, y, words, align="left")
     canvas.note(315, 238, "A beam of 2. Each number is the probability of the whole beginning.")
     return canvas
@@ -84,7 +108,10 @@ def beam() -> Canvas:
 
 def two_halves() -> Canvas:
     canvas = Canvas(270)
-    panels = ((130, "BERT: an encoder", "fills in hidden words", False), (500, "GPT-2: a decoder", "predicts the next token", True))
+    panels = (
+        (130, "BERT: an encoder", "fills in hidden words", False),
+        (500, "GPT-2: a decoder", "predicts the next token", True),
+    )
     for x, title, task, causal in panels:
         canvas.text(x + 60, 20, title, size=18)
         canvas.note(x + 60, 44, task)

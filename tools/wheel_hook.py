@@ -11,5 +11,9 @@ class IncludeNotebooks(BuildHookInterface):  # type: ignore[type-arg]
         if version == "editable":  # it reads the checkout, and a copy would go stale
             return
         root = Path(self.root)
-        for path in (*root.glob("notebooks/*.ipynb"), *root.glob("notebooks/exercises/*.ipynb"), *root.glob("notebooks/diagrams/*.svg")):
+        for path in (
+            *root.glob("notebooks/*.ipynb"),
+            *root.glob("notebooks/exercises/*.ipynb"),
+            *root.glob("notebooks/diagrams/*.svg"),
+        ):
             build_data["force_include"][str(path)] = f"attncourse/{path.relative_to(root).as_posix()}"

@@ -9,10 +9,10 @@ from attncourse.attention.scores import Score, dot
 def tiled_attend(query: Tensor, key: Tensor, value: Tensor, *, score: Score = dot, tile: int = 256) -> Tensor:
     """The context that `attend` gives, (..., T, e), without ever holding more than tile × tile scores."""
     contexts = []
-    for q in query.split(tile, dim=-2):
+    for q in torch.split(query, tile, dim=-2):
         largest = q.new_full((*q.shape[:-1], 1), -torch.inf)
         total = mixed = q.new_zeros(())
-        for k, v in zip(key.split(tile, dim=-2), value.split(tile, dim=-2), strict=True):
+        for k, v in zip(torch.split(key, tile, dim=-2), torch.split(value, tile, dim=-2), strict=True):
             scores = score(q, k)
             new = torch.maximum(largest, scores.amax(dim=-1, keepdim=True))
             shrink, powers = (largest - new).exp(), (scores - new).exp()

@@ -2,7 +2,7 @@
 
 import ast
 import tomllib
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -78,7 +78,7 @@ def _exercise(entry: dict[str, Any]) -> Exercise:
             raise CourseError(f"in {label}, {name} must be of type {wanted.__name__}")
     if any(not isinstance(item, list) or list(map(type, item)) != [str] * 3 for item in entry["mistakes"]):
         raise CourseError(f"in {label}, each mistake must be [old code, new code, what to tell the learner]")
-    exercise = Exercise(**entry | {"mistakes": [Mistake(*item) for item in entry["mistakes"]]})
+    exercise = replace(Exercise(**entry), mistakes=[Mistake(*item) for item in entry["mistakes"]])
     if exercise.kind not in KINDS:
         raise unknown_name(f"kind (in {label})", exercise.kind, KINDS)
     if not exercise.name.isidentifier() or not exercise.inputs or (exercise.kind == "bug" and not exercise.mistakes):

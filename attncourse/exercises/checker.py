@@ -100,7 +100,9 @@ def _report(bench: Bench, answer: Any, case: Case, outcome: Outcome, fault: Faul
     lines += ["", "The smallest input that fails:"]
     if case.build:
         lines.append(f"  a module made by {bench.exercise.symbol}({', '.join(map(repr, case.build))})")
-    lines += [shown(item, f"  {name} = ") for name, item in zip(bench.argument_names(case), case.arguments, strict=False)]
+    lines += [
+        shown(item, f"  {name} = ") for name, item in zip(bench.argument_names(case), case.arguments, strict=False)
+    ]
     lines += [side_by_side(fault.expected, fault.actual)] if fault.expected is not None else []
     lines += ["Your code printed:", outcome.printed[:1000].rstrip()] if outcome.printed else []
     return "\n".join(lines)

@@ -58,7 +58,7 @@ def peak_megabytes(work: Callable[[], object]) -> float:
     """The most that torch's allocator holds at once for this work, its result included and its inputs not."""
     with profile(activities=[ProfilerActivity.CPU], profile_memory=True) as profiler:
         work()
-    events = [event for event in profiler.profiler.kineto_results.events() if event.name() == "[memory]"]  # type: ignore[union-attr]
+    events = [event for event in profiler.profiler.kineto_results.events() if event.name() == "[memory]"]
     changes = [event.nbytes() for event in sorted(events, key=lambda event: event.start_ns())]
     return round(torch.tensor(changes).cumsum(0).max().item() / 1e6, 3)
 

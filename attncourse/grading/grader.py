@@ -131,5 +131,3 @@ def _agree(values: Any, expected: list[Any]) -> bool:
         return same(restored(values), tuple(expected))
     except (KeyError, TypeError, ValueError):
         return False
-
-

@@ -50,7 +50,9 @@ def load_model(name: str) -> Published:
         else:
             if len(tokenizer) == network.config.vocab_size:  # a cut-off download can leave an empty vocabulary
                 return Published(name, network.eval().requires_grad_(False), tokenizer)
-    raise NotAvailable(f"{NAMES[name]} could not be downloaded. Check your connection and try again. {_MEANWHILE}") from cause
+    raise NotAvailable(
+        f"{NAMES[name]} could not be downloaded. Check your connection and try again. {_MEANWHILE}"
+    ) from cause
 
 
 def queries_keys_values(model: Published, layer: int, x: Tensor) -> list[Tensor]:

@@ -1,16 +1,21 @@
-"""The Markdown tables of the results page, made from the results files and the shipped models' cards."""
+"""The Markdown tables of the reference pages, made from the results files, the models' cards and the exercises."""
 
 import json
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from attncourse.experiments.results import Results
+from attncourse.exercises.catalogue import course_sheets
+from attncourse.experiments.results import SHIPPED, Results
 from attncourse.translation import checkpoints
 
 LENGTHS = ("3-8", "22-25", "30-34", "40-50", "51-60")
+BENCHMARK = Path(__file__).parents[2] / "benchmarks/results.json"
+SOURCES = (BENCHMARK, *SHIPPED.glob("*.json"), *checkpoints.SHIPPED.glob(f"*/{checkpoints.CARD}"))
 
 
 def markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -74,11 +79,58 @@ def models() -> str:
         card = json.loads((checkpoints.SHIPPED / name / checkpoints.CARD).read_bytes())
         if card["kind"] == "translator":
             training = card["training"]
-            scores = [f"{training['dev'][metric]:.1f}" for metric in ("chrf", "bleu")]
-            rows.append(
-                [f"`{name}`", card["design"]["width"], training["schedule"]["steps"], training["seconds"], *scores]
-            )
-    return markdown(["Model", "Width", "Steps", "Seconds to train", "Dev chrF", "Dev BLEU"], rows)
+            scores = [f"{training[split][metric]:.1f}" for split in ("dev", "test") for metric in ("chrf", "bleu")]
+            rows.append([f"`{name}`", *scores])
+    return markdown(["Model", "Dev chrF", "Dev BLEU", "Test chrF", "Test BLEU"], rows)
+
+
+def real() -> str:
+    results = Results("real")
+    measures = ("dev_chrf", "greedy_chrf", "greedy_bleu", "beam_chrf", "beam_bleu")
+    rows = [
+        [choices["arch"], parameters(results, choices), *(spread(results.get(name, **choices)) for name in measures)]
+        for choices in groups(results, "arch")
+    ]
+    header = ["Model", "Parameters", "Dev chrF, beam", "chrF, greedy", "BLEU, greedy", "chrF, beam", "BLEU, beam"]
+    return markdown(header, rows) + "\n\n" + "; ".join(f"`{part}`" for part in results.runs[0]["signature"].split())
+
+
+def cost() -> str:
+    results = Results("cost")
+    rows = [
+        [f"{method}, {unit}", *(f"{value:,.1f}" for value in np.median(results.get(unit, method=method), axis=0))]
+        for unit in ("milliseconds", "megabytes")
+        for method in ("lstm", "plain", "fused", "tiled")
+    ]
+    return markdown(["Tokens", *(f"{n:,}" for n in results.settings["tokens"])], rows)
+
+
+def speed(arch: str) -> str:
+    ours, peer = (run for run in json.loads(BENCHMARK.read_bytes())["runs"] if run["arch"] == arch)
+    measures = {
+        "parameters": "Parameters",
+        "tokens_per_second": "Training tokens a second, own batches",
+        "grouped": "The same, identical batches of even length",
+        "mixed": "The same, identical batches of mixed length",
+        "dev_chrf": "Dev chrF after five minutes",
+        "sentences_per_second": "Sentences a second, beam 5",
+        "words_per_sentence": "Words in a translation",
+        "peak_mib": "Peak memory, MiB",
+    }
+    rows = [
+        [text, f"{ours[key]:,}", f"{peer[key]:,}", f"{ours[key] / peer[key]:.2f}"] for key, text in measures.items()
+    ]
+    rows.append(["Share of the matrix-multiply rate", f"{ours['share_of_matrix_rate']:.0%}", "", ""])
+    return markdown(["Measure", "attncourse", "Joey NMT", "Ratio"], rows)
+
+
+def exercises() -> str:
+    rows = [
+        [sheet.chapter, len(sheet.exercises), sum(not it.torch for it in sheet.exercises)]
+        + [sum(it.minutes for it in sheet.exercises)]
+        for sheet in course_sheets()
+    ]
+    return markdown(["Chapter", "Exercises", "In NumPy", "Minutes"], rows)
 
 
 TABLES: dict[str, Callable[[], str]] = {
@@ -87,4 +139,9 @@ TABLES: dict[str, Callable[[], str]] = {
     "luong": luong,
     "tagger": tagger,
     "models": models,
+    "real": real,
+    "cost": cost,
+    "speed_transformer": partial(speed, "transformer"),
+    "speed_luong": partial(speed, "luong"),
+    "exercises": exercises,
 }

@@ -200,7 +200,11 @@ def encoder_block(self, x):
 
 
 def merge_pair(pieces, first, second):
-    return "".join(f"<{piece}>" for piece in pieces).replace(f"<{first}><{second}>", f"<{first}{second}>")[1:-1].split("><")
+    return (
+        "".join(f"<{piece}>" for piece in pieces)
+        .replace(f"<{first}><{second}>", f"<{first}{second}>")[1:-1]
+        .split("><")
+    )
 
 
 def beam_step(totals, log_p):

@@ -104,7 +104,9 @@ def test_the_smallest_failing_input_is_shown_with_both_results_and_what_it_print
 
 
 def test_sizes_differ_from_each_other_and_reach_1():
-    shapes = [(*case.arguments[0].shape, *case.arguments[2].shape) for case in cases_for(catalogue.find("reversal_effect"))]
+    shapes = [
+        (*case.arguments[0].shape, *case.arguments[2].shape) for case in cases_for(catalogue.find("reversal_effect"))
+    ]
     assert sum(len(set(shape)) == 4 for shape in shapes) > len(shapes) / 2
     assert all(min(sizes) == 1 for sizes in zip(*shapes, strict=True))
 

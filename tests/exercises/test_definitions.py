@@ -26,7 +26,9 @@ def test_two_different_right_answers_pass_and_the_stub_is_not_started(exercise):
     if exercise.build:
         other = type("Other", (solution,), {"forward": other})
     for seed in range(3):
-        assert [(result := judge(exercise, answer, seed)[0]).passed for answer in (solution, other)] == [True] * 2, result
+        assert [(result := judge(exercise, answer, seed)[0]).passed for answer in (solution, other)] == [True] * 2, (
+            result
+        )
     assert judge(exercise, exercise.answer_from(exercise.stub))[0].status == "not started"
 
 

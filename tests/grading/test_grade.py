@@ -11,7 +11,9 @@ from attncourse.workspace import course_notebooks
 
 KNOWN = catalogue.exercises()
 SHEET = "03-context-vectors"
-EXAMPLE = re.search(r"```toml\n(.*?)```", Path(__file__).parents[2].joinpath("book/own-exercises.md").read_text("utf-8"), re.S)[1]
+EXAMPLE = re.search(
+    r"```toml\n(.*?)```", Path(__file__).parents[2].joinpath("book/own-exercises.md").read_text("utf-8"), re.S
+)[1]
 
 
 def hand_in(path, *, before=(), after=(), encoding="utf-8", **answers):
@@ -51,7 +53,11 @@ def test_each_fault_costs_only_what_it_touches(graded, tmp_path):
     folder = tmp_path / "class"
     hand_in(folder / "loop.ipynb", softmax="def softmax(scores):\n    while True: pass")
     hand_in(folder / "stuck.ipynb", before=["while True: print('again')"])
-    hand_in(folder / "crash.ipynb", softmax="import os\ndef softmax(scores):\n    os.abort()", before=["import os; os._exit(0)"])
+    hand_in(
+        folder / "crash.ipynb",
+        softmax="import os\ndef softmax(scores):\n    os.abort()",
+        before=["import os; os._exit(0)"],
+    )
     hand_in(folder / "syntax.ipynb", softmax="def softmax(scores)\n    pass")
     hand_in(folder / "busy.ipynb", before=["!ls\n%matplotlib inline", "input()", "exit()"], encoding="utf-16")
     hand_in(folder / "timed.ipynb", softmax="%%time\n" + KNOWN["softmax"].solution)
@@ -130,7 +136,10 @@ def test_an_instructor_hands_out_and_grades_the_manuals_example(cli, graded, tmp
     (tmp_path / "class/bo.ipynb").write_text(handout.replace("raise NotImplementedError", line), encoding="utf-8")
     assert unpassed(graded("--exercises", private)[0]) == {("ann", exercise.name): "not started"}
     assert set(unpassed(graded()[0]).values()) == {"unknown exercise"}
-    assert "never overwritten" in cli("exercises", "--exercises", private, "--out", tmp_path / "class/ann", "--with-answers").err
+    assert (
+        "never overwritten"
+        in cli("exercises", "--exercises", private, "--out", tmp_path / "class/ann", "--with-answers").err
+    )
     wrong = exercise.answer_from(exercise.wrong(exercise.mistakes[0]))
     assert exercise.mistakes[0].cause in check(exercise.name, wrong, exercises=private).message
 

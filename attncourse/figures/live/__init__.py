@@ -22,7 +22,9 @@ def live(name: str) -> Html:
     data = json.loads((HERE / f"data/{name}.json").read_bytes())
     caption, header, rows = data.pop("still")
     still = tables.paragraph(f"{caption} (A still. Run this cell to move it.)") + tables.table(header, rows)
-    module = re.sub(r"^import .*\n", "", (HERE / f"{data.pop('module', name)}.js").read_text(encoding="utf-8"), flags=re.M)
+    module = re.sub(
+        r"^import .*\n", "", (HERE / f"{data.pop('module', name)}.js").read_text(encoding="utf-8"), flags=re.M
+    )
     numbers = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     code = f'{base()}{module.replace("export default ", "const figure = ")}define("attn-{name}", figure({numbers}));'
     return Html(f'<attn-{name} class="live-figure">{still}</attn-{name}><script type="module">{code}</script>')
