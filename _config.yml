@@ -2,7 +2,7 @@ title: Why “self”-attention?
 author: The attncourse authors
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [".*", "_build", "my-course", "reproduced", "tests", "**/.ipynb_checkpoints"]
+exclude_patterns: [".*", "_build", "my-course", "reproduced", "tests", "benchmarks", "**/.ipynb_checkpoints"]
 
 execute:
   execute_notebooks: "off" # the book shows the committed outputs, which nbval checks
@@ -23,6 +23,9 @@ sphinx:
     language: en
     html_static_path: [book/_static]
     html_css_files: [course.css]
+    html_favicon: book/_static/favicon.svg
+    html_context:
+      default_mode: auto
     html_theme_options:
       navbar_persistent: [] # a second search button would leave the phone menu dead
     katex_css_path: katex/katex.min.css

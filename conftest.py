@@ -10,6 +10,9 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.path.name == "11-bert-and-gpt2.ipynb" and item.path.parent.name == "notebooks":  # it downloads 1 GB
+            item.add_marker("extra")
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("extra")])
         items[:] = [item for item in items if not item.get_closest_marker("extra")]

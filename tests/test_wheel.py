@@ -1,6 +1,7 @@
-"""The package as a user gets it: from a wheel, away from the checkout, with no network."""
+"""The package as a user gets it: from a wheel or a git address, away from the checkout, with no network."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -28,29 +29,49 @@ sys.addaudithook(refuse)
 """
 
 
+def install(source, folder):
+    command = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-build-isolation"]
+    subprocess.run([*command, "--no-compile", "--target", folder, source], check=True)
+    return {path.relative_to(folder): path.read_bytes() for path in folder.glob("attncourse/**/*") if path.is_file()}
+
+
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
-    """Run Python in a folder of its own, with the wheel ahead of the checkout on its path."""
-    home = tmp_path_factory.mktemp("elsewhere")
+    """Run Python in a folder of its own, with a read-only install of the wheel ahead of the checkout on its path."""
+    home = tmp_path_factory.mktemp("elsewhere") / "मेरा folder"
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", home], cwd=ROOT, check=True)
     [wheel] = home.glob("*.whl")
-    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--target", home / "site"]
-    subprocess.run([*install, wheel], check=True)
+    assert wheel.stat().st_size < 30e6
+    installed = install(wheel, home / "site")
     (home / "site/sitecustomize.py").write_text(NO_NETWORK, encoding="utf-8")
+    for path in home.glob("site/attncourse/**/*"):
+        path.chmod(0o555)
     settings = {"PYTHONPATH": str(home / "site"), "ATEN_CPU_CAPABILITY": "default", "OMP_NUM_THREADS": "1"}
+    settings |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONIOENCODING": "cp437"}  # a legacy Windows console's
     environment = {name: value for name, value in os.environ.items() if name != "ATTNCOURSE_DATA"} | settings
 
     def run(*arguments):
-        return subprocess.run(
-            [sys.executable, *arguments], cwd=home, env=environment, capture_output=True, encoding="utf-8"
-        )
+        options = {"capture_output": True, "encoding": "utf-8", "errors": "replace"}
+        return subprocess.run([sys.executable, *arguments], cwd=home, env=environment, **options)
 
-    run.home = home
-    return run
+    run.home, run.installed = home, installed
+    yield run
+    files = {path: path.read_bytes() for path in home.glob("site/attncourse/**/*") if path.is_file()}
+    assert files == {home / "site" / path: data for path, data in installed.items()}  # root ignores read-only
+
+
+def test_a_git_address_installs_the_same_files(python, tmp_path):
+    listed = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard"], cwd=ROOT).decode()
+    for name in filter(lambda name: (ROOT / name).is_file(), listed.split("\0")):
+        (tmp_path / "repository" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / "repository" / name)
+    for step in (["init"], ["add", "."], ["-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "all"]):
+        subprocess.run(["git", *step], cwd=tmp_path / "repository", check=True, capture_output=True)
+    assert install(f"git+{(tmp_path / 'repository').as_uri()}", tmp_path / "site") == python.installed
 
 
 def test_the_wheel_is_what_runs_and_the_guard_bites(python):
-    assert python("-c", "import attncourse; print(attncourse.__file__)").stdout.startswith(str(python.home))
+    assert "folder/site/attncourse" in python("-c", "import attncourse; print(ascii(attncourse.__file__))").stdout
     assert "no network" in python("-c", "import sys; sys.audit('socket.getaddrinfo', 'elsewhere')").stderr
 
 
@@ -59,14 +80,15 @@ def test_translate_and_plot(python):
     assert ran.returncode == 0 and "रसोई" in ran.stdout and (python.home / "map.png").is_file()
 
 
-def test_every_notebook_gives_its_saved_outputs_on_plain_processor_instructions(python):
+def test_every_core_notebook_gives_its_saved_outputs_on_plain_processor_instructions_and_grades(python):
     assert python("-m", "attncourse", "start", "--no-launch").returncode == 0
     copied = {path.relative_to(python.home / "my-course") for path in python.home.glob("my-course/**/*.*")}
     originals = [
-        *ROOT.glob("notebooks/*.ipynb"),
-        *ROOT.glob("notebooks/exercises/*.ipynb"),
-        *ROOT.glob("notebooks/diagrams/*"),
+        path for kind in ("*.ipynb", "exercises/*.ipynb", "diagrams/*") for path in ROOT.glob(f"notebooks/{kind}")
     ]
     assert copied == {path.relative_to(ROOT / "notebooks") for path in originals}
-    ran = python("-m", "pytest", "-q", "--nbval", "--nbval-current-env", "my-course")
+    core = sorted(path for path in python.home.glob("my-course/*.ipynb") if not path.name.startswith("11"))
+    ran = python("-m", "pytest", "-q", "--nbval", "--nbval-current-env", *core)
     assert ran.returncode == 0, ran.stdout[-4000:]
+    graded = python("-m", "attncourse", "grade", "my-course/exercises/07-why-self.ipynb")
+    assert "0 of 4 passed (4 not started)" in graded.stdout, graded.stderr

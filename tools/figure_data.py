@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from attncourse import Translator
+from attncourse import Translator, by_hand
 from attncourse.attention import sinusoids
 from attncourse.corpora import commands
 from attncourse.corpora.lexicon import gloss, label, romanise
-from attncourse.figures.hindi import matching
 from attncourse.figures.live import HERE
 from attncourse.models.design import ARCHITECTURES
 from attncourse.models.published import load_model, look_inside
 from attncourse.models.watching import Call, calls_to_attend
+from attncourse.translation.interlinear import matching
 from attncourse.translation.tagging import Glosser
 
 Data = dict[str, Any]
@@ -51,8 +51,15 @@ def steps(name: str) -> Data:
             found[-1] |= {"scores": calls[i].scores[0]} if calls else {}
         context = {"states": encoded.states[0, :, :4]} if calls else {"summary": encoded.summary[0, :4]}
         sentences.append({"english": sentence.split(), "steps": found, **context})
-    rows = [[f"{i + 1}", *step["likeliest"][0]] for i, step in enumerate(sentences[0]["steps"])]
-    return {"module": "decoder", "sentences": sentences, "still": [LIGHTS, ["step", "writes", "probability"], rows]}
+    first, rows = sentences[0], []
+    for i, step in enumerate(first["steps"], start=1):
+        vector = step["scores"].softmax(0) @ first["states"] if "scores" in step else first["summary"]
+        rows.append([i, *step["likeliest"][0], *vector[:2]])
+    return {
+        "module": "decoder",
+        "sentences": sentences,
+        "still": [LIGHTS, ["step", "writes", "probability", "context[0]", "context[1]"], rows],
+    }
 
 
 def bottleneck() -> Data:
@@ -95,7 +102,7 @@ def follow() -> Data:
         "W_K": [[-1, 0], [1, 0], [0, 1]],
         "W_V": [[1, 0], [0, 1], [-1, 0]],
     }
-    shown = still("The trained tagger's weights", tagger.tag(LIGHTS)[1], ENGLISH, ENGLISH)
+    shown = still("Each word's weights", by_hand.self_attention(*map(np.array, made_up.values()))[1], ENGLISH, ENGLISH)
     return {"english": ENGLISH, "layers": {"made up": made_up, "trained": trained}, "still": shown}
 
 
@@ -159,7 +166,7 @@ def heads() -> Data:
         for kind, (says, rows, keys, found) in parts.items()
     }
     kinds["decoder"]["rows"] = list(map(label, read))
-    return {"kinds": kinds, "still": still("The last cross-attention", calls[-1].weights.mean(0), written, ENGLISH)}
+    return {"kinds": kinds, "still": still("Cross, layer 2, head 1", calls[-1].weights[0], written, ENGLISH)}
 
 
 def translations() -> Data:
@@ -174,8 +181,8 @@ def translations() -> Data:
         "my sister is reading a book in the garden",
     )
     sentences = {text: {arch: translated(arch, text) for arch in ("luong", *ARCHITECTURES)} for text in chosen}
-    rows = [[arch, result["translation"]] for arch, result in sentences[chosen[0]].items()]
-    return {"sentences": sentences, "still": [chosen[0], ["model", "translation"], rows]}
+    rows = [[arch, result["translation"]] for arch, result in sentences[chosen[1]].items()]
+    return {"sentences": sentences, "still": [chosen[1], ["model", "translation"], rows]}
 
 
 def pretrained() -> Data:

@@ -28,13 +28,13 @@ def four_repairs() -> Canvas:
     for first, second in pairwise(boxes):
         canvas.arrow(first.right, second.left)
     repairs = (
-        (100, 141, "+ positions", "or word order\nis invisible"),
-        (285, 435, "÷ $\\sqrt{d}$", "or wide vectors\nfreeze the softmax"),
-        (455, 445, "padding mask", "or padding\nleaks in"),
-        (625, 455, "causal mask", "or a decoder\nreads its answer"),
+        (141, 141, "+ positions", "or word order\nis invisible"),
+        (295, 445, "÷ $\\sqrt{d}$", "or wide vectors\nfreeze the softmax"),
+        (445, 445, "padding mask", "or padding\nleaks in"),
+        (595, 445, "causal mask", "or a decoder\nreads its answer"),
     )
     for x, goal, name, why in repairs:
-        canvas.arrow(canvas.box(x, 160, name, width=130).top, (goal, 56))
+        canvas.route(canvas.box(x, 160, name, width=130).top, (x, 112), (goal, 112), (goal, 54))
         canvas.note(x, 205, why)
     return canvas
 
@@ -131,7 +131,7 @@ def three_tables() -> Canvas:
         ("Tiled", "holds one tile at a time", lambda i, j: i // 2 == 1 and j // 2 == 1),
     )
     for n, (title, note, shaded) in enumerate(panels):
-        x = 65 + 240 * n
+        x = 85 + 235 * n
         canvas.text(x + 65, 18, title, size=18)
         canvas.note(x + 65, 44, "keys", KEY)
         canvas.note(x - 18, 135, "queries" * (n == 0), QUERY, "right")

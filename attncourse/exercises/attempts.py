@@ -105,13 +105,17 @@ def _filled(module: Any, ours: Any) -> Any:
         raise WrongParameters("the class must be a subclass of nn.Module")
     theirs, wanted = ({name: tuple(p.shape) for name, p in each.named_parameters()} for each in (module, ours))
     for name in wanted | theirs:
+        if f"{name}.weight" in theirs:
+            raise WrongParameters(f"{name} is a layer, and this task wants a bare nn.Parameter")
         if name not in theirs:
-            raise WrongParameters(f"the module has no parameter {name}. Each needs an nn.Parameter or layer of its own")
+            raise WrongParameters(f"the module has no parameter {name}. Make it as the task says, and share none")
         if name not in wanted:
             raise WrongParameters(f"the module has a parameter {name}, which the task does not ask for")
         if theirs[name] != wanted[name]:
             raise WrongParameters(f"the parameter {name} has shape {theirs[name]}, and should have {wanted[name]}")
     for name, parameter in module.named_parameters():
+        if not parameter.any() and ours.get_parameter(name).any():
+            raise WrongParameters(f"{name} starts as all zeros, and training may never move it. Use random numbers")
         numbers = np.random.default_rng(zlib.crc32(name.encode())).normal(scale=0.6, size=wanted[name])
         parameter.data = torch.tensor(numbers, dtype=parameter.dtype)
     return module.eval()

@@ -13,11 +13,14 @@ from attncourse.exercises.definitions import Exercise
 class Case(NamedTuple):
     arguments: tuple[Any, ...]
     build: tuple[Any, ...]  # for a module: what its class is called with
+    at_an_edge: bool  # a size is 1, or two are equal
     harness: str  # a function of the exercise's that is given the answer and the arguments; "" calls the answer
 
     @property
     def size(self) -> int:
-        return sum(np.size(item) for item in self.arguments) + sum(n for n in self.arguments if isinstance(n, int))
+        return sum(np.size(item) for item in self.arguments) + sum(
+            n for n in self.arguments + self.build if isinstance(n, int)
+        )
 
 
 class Draw:
@@ -53,7 +56,7 @@ class Draw:
 
 
 def cases_for(exercise: Exercise, seed: int | None = None) -> list[Case]:
-    """The smallest come first."""
+    """The smallest come first, but the edges last: there, many different mistakes look alike."""
     draw, cases = Draw(np.random.default_rng(seed)), []
     tools = {name: getattr(draw, name) for name in vars(Draw) if not name.startswith("_")} | {"np": np}
     for line in exercise.inputs:
@@ -62,8 +65,8 @@ def cases_for(exercise: Exercise, seed: int | None = None) -> list[Case]:
         for sizes in _sizes(len(letters), draw.rng):
             names = tools | dict(zip(letters, sizes, strict=True))
             arguments, build = (eval(f"({code},)" if code else "()", names) for code in (expression, exercise.build))
-            cases.append(Case(arguments, build, harness))
-    return sorted(cases, key=lambda case: case.size)
+            cases.append(Case(arguments, build, 1 in sizes or len(set(sizes)) < len(sizes), harness))
+    return sorted(cases, key=lambda case: (case.at_an_edge, case.size))
 
 
 def _sizes(count: int, rng: np.random.Generator) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from attncourse.errors import CourseError
-from attncourse.exercises import blame, catalogue
+from attncourse.exercises import advice, blame, catalogue
 from attncourse.exercises.attempts import Bench, Outcome, WrongParameters
 from attncourse.exercises.cases import Case, cases_for
 from attncourse.exercises.comparing import Fault, fault_in, same
@@ -86,17 +86,20 @@ def _fault(bench: Bench, case: Case, outcome: Outcome, expected: Any) -> Fault |
     if isinstance(outcome.error, WrongParameters):
         return Fault("error", f"{outcome.error}.")
     if outcome.error:
-        return Fault("error", f"it raised {type(outcome.error).__name__}: {' '.join(str(outcome.error).split())[:300]}")
+        return Fault("error", f"it raised {type(outcome.error).__name__}: {advice.explained(outcome.error, '')[0]}")
     if outcome.changed is not None:
         name = bench.argument_names(case)[outcome.changed]
-        return Fault("changed", f"it changed its input `{name}` in place. Make a new one: x = x - y, not x -= y.")
+        return Fault(
+            "changed", f"it changed its input `{name}` in place. Work on a copy: .copy(), or in torch .clone()."
+        )
     return fault_in(outcome.value, expected, bench.exercise.returns)
 
 
 def _report(bench: Bench, answer: Any, case: Case, outcome: Outcome, fault: Fault, mistake: Mistake | None) -> str:
     lines = [f"{bench.exercise.name}: not yet. {fault.text[0].upper()}{fault.text[1:]}"]
-    lines += [f"Likely cause: {mistake.cause}"] if mistake else []
-    lines += filter(None, [_line(bench, answer, case, outcome, fault)])
+    line = _line(bench, answer, case, outcome, fault)
+    cause = mistake.cause if mistake else advice.explained(outcome.error, line)[1] if outcome.error else ""
+    lines += filter(None, [cause and f"Likely cause: {cause}", line])
     lines += ["", "The smallest input that fails:"]
     if case.build:
         lines.append(f"  a module made by {bench.exercise.symbol}({', '.join(map(repr, case.build))})")

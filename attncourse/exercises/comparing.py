@@ -18,6 +18,8 @@ def fault_in(actual: Any, expected: Any, names: Sequence[str] = ()) -> Fault | N
     if actual is None:
         return Fault("type", "it returned None. Is a `return` missing?")
     if not isinstance(expected, tuple):
+        if isinstance(actual, list):  # its parts do not make one array
+            return Fault("type", f"it returned {len(actual)} things of different shapes, and should return one array.")
         return _fault(actual, expected, "the result")
     if not isinstance(actual, tuple) or len(actual) != len(expected):
         return Fault("type", f"it should return {len(expected)} things: {', '.join(names)}.")
@@ -31,14 +33,20 @@ def _fault(actual: Any, expected: Any, name: str) -> Fault | None:
     if not isinstance(actual, np.ndarray) or (actual.dtype.kind == "U") != (expected.dtype.kind == "U") and actual.size:
         found = "text" if getattr(actual, "dtype", np.dtype(float)).kind == "U" else type(actual).__name__
         return Fault("type", f"{name} is {found}, and should be {'text' if expected.dtype.kind == 'U' else 'numbers'}.")
+    if expected.dtype.kind == "U" and not same(actual, expected):
+        return Fault("values", "the text that comes out is different.", expected, actual)
+    turned = " It is the transpose of the right one." if same(actual.T, expected) else ""
     if actual.shape != expected.shape:
-        turned = " It is the transpose of the right one." if same(actual.T, expected) else ""
         text = f"{name} has shape {actual.shape}, and should have {expected.shape}.{turned}"
         return Fault("shape", text, expected, actual)
     if actual.dtype.kind == "f" and expected.dtype.kind != "b" and not np.isfinite(actual).all():
         return Fault("finite", f"{name} holds NaN or infinity.", expected, actual)
     if not same(actual, expected):
-        return Fault("values", f"{name} has the wrong values.", expected, actual)
+        at = next(at for at in np.ndindex(actual.shape) if not same(np.array(actual[at]), np.array(expected[at])))
+        first = (
+            f" At {list(at)} it has {actual[at].item():.4g}, for {expected[at].item():.4g}." if actual.size > 9 else ""
+        )
+        return Fault("values", f"{name} has the wrong values.{turned or first}", expected, actual)
     if expected.dtype.kind == "b" != actual.dtype.kind:
         return Fault("type", f"{name} holds {actual.dtype} numbers, and should hold True and False.", expected, actual)
     return None

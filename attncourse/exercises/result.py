@@ -38,7 +38,9 @@ class Result:
 def shown(value: Any, label: str = "") -> str:
     if not isinstance(value, np.ndarray):
         return f"{label}{value!r}"
-    text = np.array2string(value, 70, precision=3, suppress_small=True, separator=", ", prefix=label, threshold=120)
+    text = np.array2string(
+        value, 70, precision=3, suppress_small=True, separator=", ", prefix=label, threshold=48, edgeitems=2
+    )
     return label + text.replace("\n\n", "\n")
 
 
@@ -46,6 +48,5 @@ def side_by_side(expected: Any, actual: Any) -> str:
     """One above the other, if they are too wide."""
     left, right = ["expected", *shown(expected).splitlines()], ["yours", *shown(actual).splitlines()]
     width = max(map(len, left)) + 4
-    if width + max(map(len, right)) > 84:
-        return "\n".join([*left, *right])
-    return "\n".join(f"{one:{width}}{other}".rstrip() for one, other in zip_longest(left, right, fillvalue=""))
+    beside = [f"{one:{width}}{other}".rstrip() for one, other in zip_longest(left, right, fillvalue="")]
+    return "\n".join([*left, *right] if width + max(map(len, right)) > 84 else beside)

@@ -17,7 +17,7 @@ class State(NamedTuple):
     source: Encoded
     keys: Tensor  # (B, S, ·): what the score compares a query with
     s: Tensor  # (B, decoder_width): the LSTM's state
-    memory: Tensor  # (B, decoder_width): the LSTM's cell
+    cell: Tensor  # (B, decoder_width): the LSTM's cell
     attentional: Tensor  # (B, 1, embedding_width): the last step's s̃, for input feeding
     step: int
 
@@ -37,9 +37,9 @@ class Recurrent(EncoderDecoder):
 
     def encode(self, source: Tensor) -> State:
         encoded = self.encoder(self.embed(source), source != PAD)
-        s, memory = self.bridge(encoded.summary).chunk(2, dim=-1)
+        s, cell = self.bridge(encoded.summary).chunk(2, dim=-1)
         nothing_yet = s.new_zeros(len(source), 1, self.design.embedding_width)
-        return State(encoded, encoded.states, torch.tanh(s), memory.contiguous(), nothing_yet, step=0)
+        return State(encoded, encoded.states, torch.tanh(s), cell.contiguous(), nothing_yet, step=0)
 
     def logits(self, x: Tensor) -> Tensor:
         return super().logits(self.dropout(x))
@@ -49,10 +49,10 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, state: State) -> tuple[Tensor, State
     """Advance a decoder over inputs (B, T, ·). Returns its states (B, T, decoder_width), and where it stopped."""
     if inputs.shape[1] == 1:  # the same arithmetic, without the cost of setting up for a whole sequence
         weights = (lstm.weight_ih_l0, lstm.weight_hh_l0, lstm.bias_ih_l0, lstm.bias_hh_l0)
-        s, memory = torch.lstm_cell(inputs[:, 0], (state.s, state.memory), *weights)  # type: ignore[arg-type]
-        return s.unsqueeze(1), state._replace(s=s, memory=memory)
-    states, (s, memory) = lstm(inputs, (state.s.unsqueeze(0), state.memory.unsqueeze(0)))
-    return states, state._replace(s=s.squeeze(0), memory=memory.squeeze(0))
+        s, cell = torch.lstm_cell(inputs[:, 0], (state.s, state.cell), *weights)  # type: ignore[arg-type]
+        return s.unsqueeze(1), state._replace(s=s, cell=cell)
+    states, (s, cell) = lstm(inputs, (state.s.unsqueeze(0), state.cell.unsqueeze(0)))
+    return states, state._replace(s=s.squeeze(0), cell=cell.squeeze(0))
 
 
 class FixedVector(Recurrent):
@@ -85,16 +85,16 @@ class Bahdanau(Recurrent):
 
     def decode(self, previous: Tensor, state: State) -> tuple[Output, State]:
         h, _, mask = state.source
-        s, memory, score = state.s, state.memory, self.score.with_projected_key
+        s, cell, score = state.s, state.cell, self.score.with_projected_key
         features, rows = [], []
         for word in self.embed(previous).unbind(dim=1):
             context, weights = self.attend(s.unsqueeze(1), state.keys, h, score=score, mask=mask)  # asks with s_{i-1}
             context = context.squeeze(1)
-            s, memory = self.decoder(torch.cat([word, context], dim=-1), (s, memory))  # c_i helps to make s_i
+            s, cell = self.decoder(torch.cat([word, context], dim=-1), (s, cell))  # c_i helps to make s_i
             features.append(torch.cat([context, s, word], dim=-1))
             rows.append(weights)
         combined = torch.tanh(self.W_c(torch.stack(features, dim=1)))
-        return Output(self.logits(combined), torch.cat(rows, dim=1)), state._replace(s=s, memory=memory)
+        return Output(self.logits(combined), torch.cat(rows, dim=1)), state._replace(s=s, cell=cell)
 
 
 class Luong(Recurrent):

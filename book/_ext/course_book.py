@@ -8,6 +8,7 @@ from typing import Any
 
 import page_runtime
 import repository
+from PIL import Image
 from results_tables import SOURCES, TABLES
 from sphinx.application import Sphinx
 
@@ -16,6 +17,10 @@ from attncourse.figures import live
 IN_PAGE = (
     '<div id="in-page"><p>To do these exercises, run <code>attncourse start</code> and open this worksheet in the '
     "<code>exercises</code> folder.</p></div>"
+)
+# Every page would load these, at 1.7 MB in all. The icons also come as a font, and only the search page searches.
+_UNUSED = re.compile(
+    r"<(script|link)\b[^>]*(fontawesome\.js|searchindex|searchtools|language_data|sphinx-design)[^>]*>(</script>)?"
 )
 _HINDI = re.compile(
     r'<(script|title)\b.*?</\1>|<span lang="hi">[^<]*</span>|<[^>]*>|([\u0900-\u097f]+(?: [\u0900-\u097f]+)*)', re.S
@@ -56,8 +61,10 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
         return
     site = Path(app.outdir)
     for page in (*site.glob("book/*.html"), *site.glob("notebooks/**/*.html")):  # tell screen readers what is Hindi
-        text = page.read_text(encoding="utf-8")
+        text = _UNUSED.sub("", page.read_text(encoding="utf-8"))
         page.write_text(_HINDI.sub(lambda it: f'<span lang="hi">{it[2]}</span>' if it[2] else it[0], text), "utf-8")
+    for picture in site.glob("_images/*.png"):  # a plot has few colours, and a palette makes it a third of the size
+        Image.open(picture).convert("RGB").quantize().save(picture, optimize=True)
     if why := page_runtime.fetch():
         print(f"Python will not run in the pages: {why}. They point to the notebooks instead.", file=sys.stderr)
     runtime = None if why else page_runtime.install(site / "_static/runtime")

@@ -31,10 +31,14 @@ def test_every_cell_was_run_in_order_and_is_short(name):
 
 
 def test_only_live_training_is_exempt_from_nbval():
-    exempt = [(name, cell) for name in NOTEBOOKS for cell in cells(name) if re.search("nbval|raises", str(cell), re.I)]
-    assert [(name, cell.metadata.tags) for name, cell in exempt] == [
-        ("01-encoder-decoder", ["nbval-ignore-output"])
-    ] * 3
+    exempt = [
+        (name, cell)
+        for name in NOTEBOOKS
+        for cell in cells(name)
+        if re.search("nbval|raises", f"{cell.source} {cell.metadata}", re.I)
+    ]
+    assert [name[:2] for name, _ in exempt] == ["01", "01", "01", "08", "08", "10"]
+    assert all(cell.metadata.tags == ["nbval-ignore-output"] for _, cell in exempt)
     assert all("assert " in cell.source for _, cell in exempt)
     sanitiser = configparser.ConfigParser()
     sanitiser.read(ROOT / "tests/nbval.cfg", encoding="utf-8")
@@ -55,6 +59,8 @@ def test_each_chapter_has_a_diagram_and_a_control_with_a_still_twin(name):
     prose = " ".join(cell.source for cell in cells(name, "markdown"))
     assert (ROOT / "notebooks" / re.search(r"!\[.{40,}\]\((diagrams/.+\.svg)\)", prose)[1]).is_file()
     assert any("explore(" in cell.source and "Still views" in str(cell.outputs) for cell in cells(name))
+    assert any(cell.source.startswith("live(") for cell in cells(name))
+    assert f"(exercises/{name}.ipynb)" in prose and NOTEBOOKS[name].metadata.attncourse.chapter == int(name[:2])
 
 
 @pytest.mark.parametrize("draw", DIAGRAMS)

@@ -157,8 +157,8 @@ def scaled_dot_product(query, key, value, mask):
 
 
 def masked_softmax(scores, mask):
-    powers = np.exp(scores) * mask
-    return np.nan_to_num(powers / powers.sum(1, keepdims=True))
+    keys = np.eye(scores.shape[1])
+    return by_hand.attend(scores, keys, keys, mask=mask)[1]
 
 
 def score_spread(Q, K):

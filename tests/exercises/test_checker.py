@@ -44,7 +44,7 @@ def exits(scores):
     [
         (forgets_to_return, "returned None", "right(scores)"),
         (transposes, "transpose", "return right(scores).T"),
-        (overflows, "NaN or infinity.\nLikely cause: no max subtraction", "powers = np.exp(scores)"),
+        (overflows, "NaN or infinity.\nLikely cause: no max subtraction", "powers"),
         (raises, "raised ValueError", "np.concatenate"),
         (works_in_place, "changed its input `scores`", "scores -= "),
         (exits, "SystemExit", "raise SystemExit"),
@@ -52,7 +52,7 @@ def exits(scores):
         (lambda scores: right(scores)[None], "should have", "[None]"),
         (lambda scores: "weights", "is text", '"weights"'),
         (lambda scores: {}, "is dict", "{}"),
-        (lambda scores: [[1], [1, 2]], "is list", "[[1]"),
+        (lambda scores: [[1], [1, 2]], "2 things", "[[1]"),
     ],
 )
 def test_a_fault_gets_one_plain_message_with_the_learners_line(answer, words, line):
@@ -115,6 +115,10 @@ def test_a_module_is_told_which_parameter_is_wrong():
     exercise = catalogue.find("self_attention_layer")
     for old, new, words in (
         ("self.W_V = nn.Parameter(", "self.W_V = (", "no parameter W_V"),
+        ("torch.randn(width, value_width)", "torch.zeros(width, value_width)", "all zeros"),
+        ("(q @ k.mT).softmax(dim=-1)", "softmax(q @ k.mT)", "a NumPy softmax was given a tensor"),
+        ("(q @ k.mT).softmax(dim=-1)", "np.exp(q @ k.mT)", "torch's own"),
+        ("k.mT", "k.T", "Use .mT"),
         ("randn(width, value_width)", "randn(value_width, width)", "W_V has shape"),
     ):
         assert words in check(exercise.name, exercise.answer_from(exercise.solution.replace(old, new))).message

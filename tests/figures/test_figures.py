@@ -7,7 +7,7 @@ from matplotlib.ft2font import FT2Font
 
 from attncourse import CourseError
 from attncourse.figures import controls, plots, tables
-from attncourse.figures.hindi import interlinear
+from attncourse.translation.interlinear import interlinear
 
 
 def test_devanagari_is_shaped():

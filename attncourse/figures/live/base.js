@@ -26,7 +26,7 @@ export function table(caption, header, rows) {
   const head = el("tr", {}, header.map((name) => (name ? el("th", { scope: "col" }, name) : el("td", {}))));
   const cell = (item) => (item.tagName === "TD" ? item : el("td", {}, typeof item === "number" ? two(item) : item));
   const body = rows.map(([label, ...items]) => el("tr", {}, el("th", { scope: "row" }, label), items.map(cell)));
-  return el("div", { class: "scroll", tabindex: 0 }, el("table", {}, el("caption", {}, caption), head, body));
+  return el("div", {}, p(caption), el("div", { class: "scroll", tabindex: 0 }, el("table", {}, head, body)));
 }
 
 export function heat(caption, weights, rows, keys) {

@@ -13,7 +13,7 @@ export default ({ english, scores, values }) => ({
       rows.push([english.slice(start, start + size).join(" "), largest, start ? two(shrink) : "", total, vector(mixed.map((x) => x / total))]);
     }
     return [
-      table("All that is kept after each tile", ["keys", "largest score", "shrink by", "total", "sum ÷ total"], rows),
+      table("All that is kept after each tile", ["keys", "largest score", "shrink by", "total", "mixed ÷ total"], rows),
       p(`${Math.min(size * read, scores.length)} of ${scores.length} keys read. One softmax over all of them gives ${vector(mix(softmax(scores), values))}.`),
     ];
   },

@@ -8,7 +8,7 @@ export default ({ english, hindi, scores }) => ({
     const lost = hindi.filter((_, i) => weights[i][scores[i].indexOf(Math.max(...scores[i]))] === 0);
     return [
       heat("The trained model's scores, seen through a window", weights, hindi, english),
-      p(`Rows add up to between ${two(Math.min(...weights.map(sum)))} and ${two(Math.max(...weights.map(sum)))}. `,
+      p(attention === 2 ? `A row now adds up to as little as ${two(Math.min(...weights.map(sum)))}. ` : "",
         lost.length ? `${lost.length} of the ${hindi.length} steps cannot see the word that they score highest.` : "Every step can see the word that it scores highest."),
     ];
   },

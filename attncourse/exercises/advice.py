@@ -1,0 +1,25 @@
+"""Plain causes for the errors that NumPy and torch raise most often at a beginner's code."""
+
+import re
+
+_CAUSES = {
+    r"torch\.return_types\.max": "a NumPy softmax was given a tensor. Use scores.softmax(dim=-1).",
+    r"call numpy\(\) on Tensor": "a NumPy function was given a tensor. Use torch's own, such as torch.tanh.",
+    r"input dtype \(torch\.int64\)|Convert input": "token numbers must go through the embedding first.",
+    r"'Tensor' and 'Linear'|'Linear' and 'Tensor'": "that is a layer, not a matrix. Call it: layer(x).",
+    r"step must be greater than zero": "torch has no [::-1]. Use x.flip(axis).",
+    r"Boolean value of Tensor|truth value of an array": "`if` needs one True or False. For a mask, test `is not None`.",
+    r"unary ~: 'NoneType'": "the mask may be None. Use it only `if mask is not None`.",
+    r"zero-dimensional arrays cannot": "a single number must be put in a list first, as in [start].",
+    r"'float' object cannot be interpreted as an integer|must be tuple of ints": "a size must be whole. Use //, not /.",
+    r"bound inconsistent with step": "arange(a, b) stops at b. To count n from a, use arange(a, a + n).",
+}
+
+
+def explained(error: BaseException, line: str) -> tuple[str, str]:
+    """The error's first sentence, since the rest is often advice for another fault, and a likely cause or ""."""
+    text = " ".join(str(error).split())
+    cause = next((cause for pattern, cause in _CAUSES.items() if re.search(pattern, text)), "")
+    if not cause and isinstance(error, RuntimeError) and re.search(r"\.T\b", line):
+        cause = "on a batch, .T reverses every axis. Use .mT to swap only the last two."
+    return (text.partition(". ")[0] if cause else text)[:300], cause

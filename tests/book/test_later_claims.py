@@ -1,0 +1,114 @@
+"""What chapters 8 to 12 say, tied to their outputs, the models and the results files."""
+
+import json
+
+import numpy as np
+import pytest
+
+from attncourse import Translator
+from attncourse.exercises import catalogue
+from attncourse.experiments.results import Results
+from attncourse.figures import live
+from attncourse.models.design import ARCHITECTURES
+from tests.book.claims import prints, says
+from tools.launcher import ROOT
+
+REAL, COST = Results("real"), Results("cost")
+
+
+def figure(name):
+    return json.loads((live.HERE / f"data/{name}.json").read_bytes())
+
+
+def test_prints_can_fail():
+    with pytest.raises(AssertionError):
+        prints(8, "a phrase that no cell prints")
+
+
+def test_the_figures_of_the_first_chapters():
+    wrong = [
+        [sum(not right for _, right in words) for words in s["models"].values()]
+        for s in figure("bottleneck")["sentences"]
+    ]
+    assert wrong[-1][0] > 20 and all(attention == 0 for _, attention in wrong)
+    best = np.argmax(figure("window")["scores"], axis=1)
+    says(5, f"a radius of {np.abs(best - np.arange(len(best))).max()},")
+
+
+def test_chapter_8():
+    prints(8, "4 2.0", "64 7.9", "1024 31.9 1.00 0.00000", "with the mask lights shut do without three mangoes")
+    prints(8, "before: weights add up to 1.00, y_turn [0.6 1.79]", "y_turn alone: [0.6 1.79]")
+    plain, placed = (
+        [np.array(head["Q"]) @ np.array(head["K"]).T for head in pair] for pair in figure("switches")["heads"]
+    )
+    assert (
+        np.allclose(plain[0], plain[1][::-1, ::-1], atol=1e-2) and np.abs(placed[0] - placed[1][::-1, ::-1]).max() > 1
+    )
+
+
+def test_chapter_9():
+    prints(9, "equal to the package equal to torch, norm before DIFFERENT from torch, norm after")
+    prints(9, "nothing 100 encoder 85 decoder 88 cross 1", "then mild music sound then mild music sound")
+    says(9, "12 to 15 points", "all 24 tables")
+    cross = np.array(figure("heads")["kinds"]["cross"]["weights"])
+    assert cross.shape[:2] == (2, 4) and cross[1].mean(0)[0, 3] > 0.5 and cross[1].mean(0)[-1].argmax() == 2
+
+
+def test_chapter_10_scores():
+    greedy, beam = (
+        {it: REAL.get(name, arch=it).mean() for it in ARCHITECTURES} for name in ("greedy_chrf", "beam_chrf")
+    )
+    leads = [scores[arch] - scores["fixed"] for scores in (greedy, beam) for arch in ARCHITECTURES[1:]]
+    says(10, f"{min(leads):.0f} to {max(leads):.0f} chrF ahead")
+    assert all(round(beam[arch] - greedy[arch]) in (2, 3) for arch in ARCHITECTURES)
+    assert abs(beam["transformer"] - beam["bahdanau"]) < 0.3 and round(beam["luong"] - beam["transformer"]) == 1
+    dev = [REAL.get("dev_chrf", arch=arch) for arch in ARCHITECTURES[1:]]
+    assert max(map(min, dev)) < min(map(max, dev)) and REAL.get("parameters").min() > 0.9 * REAL.get("parameters").max()
+    lengths = {arch: REAL.get("chrf_by_length", arch=arch).mean(0) for arch in ARCHITECTURES}
+    says(10, "by {0:.0f} on the shortest sentences and by {4:.0f} on".format(*lengths["luong"] - lengths["fixed"]))
+    assert max(lengths, key=lambda arch: lengths[arch][0]) == "transformer"
+    assert all(17 < known - new < 25 for known, new in REAL.get("chrf_known_and_new_words"))
+    says("README.md", *(f"| {chrf:.1f} |" for chrf in beam.values()))
+    assert Translator.load().training["test"]["chrf"] >= 48
+    assert (
+        max(ARCHITECTURES, key=lambda arch: REAL.get("dev_chrf", arch=arch)[0]) == Translator.load().model.design.arch
+    )
+
+
+def test_chapter_10_glosses_these_very_sentences():
+    prints(
+        10,
+        "मेरी बहन को ग्राहक में एक किताब पढ़ रहा है beam 5: -0.44 मेरी बहन को बगीचे में",
+        "chrF 93, BLEU 59",
+        "tea उसे हरी चाय पसंद है do not turn off the lights बत्तियाँ बंद करें the dog bit the man कुत्ते को थोड़ा कम कर दो",
+        "the cat saw the dog कुत्ते को देखा the dog saw the cat कुत्ते को देखा",
+        "मुझे पच्चीस बजे जगाओ",
+        *(f"{arch} खिड़की खोलो" for arch in ARCHITECTURES),
+    )
+    _, milk, garden = figure("translations")["sentences"].values()
+    assert (
+        0 < sum("दूध" in it["translation"] for it in milk.values()) < 4 and "गि" in garden["transformer"]["translation"]
+    )
+
+
+def test_chapter_11():
+    prints(11, "bert, with its own mask: 144 of 144", "gpt2, with its own mask: 144 of 144", "0 0.97 0.97")
+    prints(11, "previous token: 4.11 (1.0) 6.8 (0.7) 3.7 (0.5) 2.2", "induction: 5.5 (0.9) 6.9", "5.1 (0.9)")
+    prints(11, "object → verb 16 6 2 determiner → noun 16 7 1", "Then 0.53 0.52 Mary 0.15 0.01 nothing 0.47")
+    says(11, "from 0.47 to 0.52")
+    objects, determiners, *_ = (np.array(head["weights"])[:, 1:-1] for head in figure("pretrained")["heads"].values())
+    assert (objects[4].argmax(), determiners[1].argmax()) == (1, 2)
+
+
+def test_chapter_12():
+    time = {run["method"]: np.median(COST.get("milliseconds", method=run["method"]), axis=0) for run in COST.runs}
+    assert round(time["no cache"][-1] / time["cache"][-1]) == 4 and (time["no cache"] / time["cache"])[:2].max() < 1.5
+    assert (time["tiled"] > time["plain"]).tolist() == [True] * 4 + [False] * 2
+    assert np.diff(np.log(time["plain"])).argmax() == 3
+    prints(12, "lstm 1.0 1 1.0 1", "fused 2.1 2 0.6 1", "plain 539.0", "tiled 4.8", "1 960 640")
+
+
+def test_the_readme():
+    ours, peer, *_ = json.loads((ROOT / "benchmarks/results.json").read_bytes())["runs"]
+    ratio = ours["tokens_per_second"] / peer["tokens_per_second"]
+    says("README.md", f"{ratio:.1f} times as fast", f"{len(catalogue.exercises())} exercises")

@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+from attncourse import CourseError
+from attncourse.figures import live
+from tools.figure_data import FIGURES, data_for
+
+
+def alike(stored, fresh):
+    if isinstance(stored, dict):
+        return list(stored) == list(fresh) and alike(list(stored.values()), list(fresh.values()))
+    if isinstance(stored, list):
+        return len(stored) == len(fresh) and all(map(alike, stored, fresh))
+    return stored == (pytest.approx(fresh, abs=2e-3) if isinstance(stored, float) else fresh)
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=[pytest.mark.extra] * (n == "pretrained")) for n in FIGURES])
+def test_a_figures_numbers_are_the_shipped_models(name):
+    stored = json.loads((live.HERE / f"data/{name}.json").read_bytes())
+    assert alike(stored, data_for(name)), "run python -m tools.figure_data"
+    assert len(live.live(name)) < 40_000 and "<table" in live.live(name)
+
+
+def test_the_comparison_can_fail_and_a_wrong_name_is_named():
+    assert not alike({"weights": [[0.5]]}, {"weights": [[0.51]]}) and sorted(FIGURES) == live.names()
+    with pytest.raises(CourseError, match="Did you mean 'signature'"):
+        live.live("signatur")
