@@ -34,7 +34,7 @@ def test_each_floor_imports_only_from_below():
 
 
 def test_every_form_of_import_is_seen():
-    code = "import attncourse.cli\nfrom attncourse import corpora\ndef f():\n    from attncourse.models.tagger import Tagger"
+    code = "import attncourse.cli\nfrom attncourse import corpora\ndef f():\n    from attncourse.models import tagger"
     assert imported(code) == {"cli", "corpora", "models"}
 
 

@@ -115,11 +115,14 @@ def signature() -> Data:
 
     hindi_asks = "The Hindi asks, and the English answers. The query is the decoder's"
     within = {role: f"words × {role[0].upper()} matrix" for role in ("query", "key", "value")}
-    within |= {"score": "a dot product", "says": "The English asks, and the same English answers. That is the “self”."}
+    within |= {
+        "score": "a scaled dot product",
+        "says": "The English asks, and the same English answers. That is the “self”.",
+    }
     mechanisms = {
         "Bahdanau": between("commands-bahdanau", "previous state", "a small network", f"{hindi_asks} previous state."),
         "Luong": between("commands-luong", "current state", "a dot product", f"{hindi_asks} current state."),
-        "self": {**within, "rows": ENGLISH, "weights": Glosser.load().tag(LIGHTS)[1]},
+        "self": {**within, "rows": ENGLISH, "weights": watch("hindi-transformer", LIGHTS)[1][0].weights[1]},
     }
     header = ["", "query", "key", "value", "score"]
     rows = [[name, *(parts[part] for part in header[1:])] for name, parts in mechanisms.items()]

@@ -22,9 +22,8 @@ _NAMES = set(
     "en eng hi hin fr fra fre de deu ger es spa it ita pt por nl ru rus zh ja jpn ko ar tr us in "
     "हिंदी हिन्दी अंग्रेज़ी अंग्रेजी".split()
 ) | (_SOURCE | _TARGET | _OTHER)
-_NOT_A_SENTENCE = re.compile(
-    r"[\W\d_]*$|[!-~]*\d[!-~]*$|.*(cc[- ]by|cc0|©|https?://|attribution:|\.org\b)", re.I | re.S
-)
+_CREDIT = re.compile(r".*(cc[- ]by|cc0|©|https?://|attribution:|\.org\b)", re.I | re.S)
+_NOT_A_SENTENCE = re.compile(r"[\W\d_]*$|[!-~]*\d[!-~]*$|" + _CREDIT.pattern, re.I | re.S)
 
 
 class Layout(NamedTuple):
@@ -111,7 +110,9 @@ def _guessed(names: Cells, body: Sequence[Cells], path: Path) -> tuple[int, int]
         few = len({row[column] for row in body}) <= max(1, len(body) / 20)
         return few or bool(_OTHER.intersection(_words(names[column])))
 
-    found = [column for column in range(len(names)) if len(names) == 2 or holds_sentences(column)]
+    found = [column for column in range(len(names)) if holds_sentences(column)]
+    if len(names) == 2 and not any(all(_CREDIT.match(row[column]) for row in body) for column in (0, 1)):
+        found = [0, 1]  # with no other choice, even numbers or codes are a language
     if len(found) > 2:
         found = [column for column in found if not is_label(column)]
     sources, targets = ([c for c in found if role.intersection(_words(names[c]))] for role in (_SOURCE, _TARGET))

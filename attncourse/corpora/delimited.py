@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 from attncourse.errors import CourseError
@@ -67,5 +68,6 @@ def _tabbed(lines: Sequence[str]) -> list[Cells]:
     bare = any('"' in cell.strip().strip('"').replace('""', "") for row in plain for cell in row)
     if quoted is None or bare:
         return plain
-    regular = len({len(row) for row in plain[10:] or plain if any(row)}) == 1
+    below_the_title = dropwhile(lambda row: len(row) == 1 and row[0].count('"') % 2 == 0, plain)
+    regular = len({len(row) for row in below_the_title if any(row)}) == 1
     return plain if regular and len(quoted) < len(plain) else quoted

@@ -29,10 +29,17 @@ def read(paths: Sequence[Path], columns: Sequence[int | str] | None = None) -> C
         )
     if len(kept) > MOST_PAIRS:
         raise too_many(paths[0])
-    splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
-    for pair in kept:
-        splits[split_by_key(" ".join(words_of(pair.source.replace("'", ""))))].append(pair)
+    splits = _dealt(kept)
+    if 2 * len(splits["train"]) < len(kept):  # the file is itself a dev or test split, made by the same rule
+        splits = _dealt(kept, salt="again ")
     return Corpus(name, CREDIT, splits, {"rows": len(kept) + dropped.total()}, dict(dropped))
+
+
+def _dealt(pairs: Iterable[Pair], salt: str = "") -> dict[str, list[Pair]]:
+    splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
+    for pair in pairs:
+        splits[split_by_key(salt + " ".join(words_of(pair.source.replace("'", ""))))].append(pair)
+    return splits
 
 
 def _cleaned(rows: Iterable[Row]) -> tuple[dict[Pair, None], Counter[str]]:
@@ -41,13 +48,15 @@ def _cleaned(rows: Iterable[Row]) -> tuple[dict[Pair, None], Counter[str]]:
     for row in rows:
         if isinstance(row, str):
             dropped[row] += 1
-        elif reason := _fault(pair := Pair(normalise(row[0]), normalise(row[1]))) or (
-            "repeated" if pair in kept else None
-        ):
+        elif reason := _fault(pair := Pair(_clean(row[0]), _clean(row[1]))) or ("repeated" if pair in kept else None):
             dropped[reason] += 1
         else:
             kept[pair] = None
     return kept, dropped
+
+
+def _clean(text: str) -> str:
+    return normalise(text.rstrip("\0"))  # exports of fixed width pad with NUL
 
 
 def _fault(pair: Pair) -> str | None:

@@ -46,7 +46,9 @@ def _fault(actual: Any, expected: Any, name: str) -> Fault | None:
         first = (
             f" At {list(at)} it has {actual[at].item():.4g}, for {expected[at].item():.4g}." if actual.size > 9 else ""
         )
-        return Fault("values", f"{name} has the wrong values.{turned or first}", expected, actual)
+        return Fault(
+            "shape" if turned else "values", f"{name} has the wrong values.{turned or first}", expected, actual
+        )
     if expected.dtype.kind == "b" != actual.dtype.kind:
         return Fault("type", f"{name} holds {actual.dtype} numbers, and should hold True and False.", expected, actual)
     return None

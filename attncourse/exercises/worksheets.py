@@ -20,8 +20,8 @@ _HOW = (
 def worksheet(sheet: Sheet, *, answers: bool = True, private_file: str = "") -> str:
     """The notebook, as JSON. Without `answers` it has no solution or feedback, and a worked example for `check`."""
     minutes, chapter = sum(exercise.minutes for exercise in sheet.exercises), f"../{sheet.name}.ipynb"
-    opening = f"{len(sheet.exercises)} to code, in about {minutes} minutes."
-    opening += "" if private_file else f" They need only [chapter {sheet.chapter}]({chapter}) and those before it."
+    opening = f"Allow about {minutes} minutes for the code."
+    opening += "" if private_file else f" You need only [chapter {sheet.chapter}]({chapter}) and those before it."
     cells = [_text(f"# {sheet.title}", opening)]
     if sheet.questions:
         lead = "Decide on an answer, and then open it." if answers else ""

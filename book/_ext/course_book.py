@@ -62,6 +62,7 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
     site = Path(app.outdir)
     for page in (*site.glob("book/*.html"), *site.glob("notebooks/**/*.html")):  # tell screen readers what is Hindi
         text = _UNUSED.sub("", page.read_text(encoding="utf-8"))
+        text = text.replace('<summary aria-label="Toggle hidden content">', "<summary>")  # it hides the visible words
         page.write_text(_HINDI.sub(lambda it: f'<span lang="hi">{it[2]}</span>' if it[2] else it[0], text), "utf-8")
     for picture in site.glob("_images/*.png"):  # a plot has few colours, and a palette makes it a third of the size
         Image.open(picture).convert("RGB").quantize().save(picture, optimize=True)

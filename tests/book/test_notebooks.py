@@ -79,8 +79,8 @@ def test_the_committed_diagrams_say_what_their_source_does(draw, tmp_path):
 def test_a_changed_number_fails_nbval_in_text_in_a_table_and_in_a_still_view(tmp_path):
     text = (ROOT / "notebooks/03-context-vectors.ipynb").read_text(encoding="utf-8")
     for old, new in (("c_1 = [0.1 1.1 2.7]", "c_1 = [0.1 1.1 2.8]"), (">0.70<", ">0.71<"), (">0.87<", ">0.88<")):
-        assert text.count(old) == 1
-        text = text.replace(old, new)
+        assert old in text
+        text = text.replace(old, new, 1)
     (tmp_path / "changed.ipynb").write_text(text, encoding="utf-8")
     command = [sys.executable, "-m", "pytest", "-q", "-c", ROOT / "pyproject.toml", "--rootdir", tmp_path]
     ran = subprocess.run([*command, tmp_path / "changed.ipynb"], cwd=ROOT, capture_output=True)

@@ -31,6 +31,7 @@ def tabbed(rows):
 FORMS = {
     "tabs": tabbed(PAIRS),
     "tabs, quoted": sheet(PAIRS, "\t"),
+    "a line break in a cell": sheet([(source.replace("the window", "the\nwindow"), it) for source, it in PAIRS], "\t"),
     "commas": sheet(PAIRS),
     "all quoted": sheet(PAIRS, quoting=csv.QUOTE_ALL),
     "semicolons": sheet([HEADER, *PAIRS], ";"),
@@ -99,6 +100,7 @@ REFUSED = {
     "a workbook": zipped("xl/workbook.xml"),
     "a binary file": bytes(range(256)) * 9,
     "is empty": b"\xef\xbb\xbf\r\n",
+    "ambiguous": tabbed((source, f"CC-BY 2.0 #{n}") for n, (source, _) in enumerate(PAIRS)).encode(),
     "JSON": b'{"en": "a", "fr": "b"}',
     "name both files": b"one sentence\nand another\n",
     "more than 1,000,000 rows": b"a\tb\n" * 1_000_200,
