@@ -52,6 +52,8 @@ def test_a_page_is_whole_light_and_accessible(site, page, axe, name):
         page.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
         page.add_style_tag(content="* { transition: none !important }")
         assert page.evaluate(SERIOUS) == [], theme
+    page.set_viewport_size({"width": 1280, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if re.match(r"notebooks/\d", name)])
