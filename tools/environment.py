@@ -47,7 +47,7 @@ def ensure(root: Path) -> Path:
         raise SetupError(f"{venv} has no working Python 3.11 or newer with pip. Delete it, and run this again.")
 
     say("Installing the course into .venv. This happens once, and takes a few minutes and about 2 GB.")
-    _install_torch(python, re.findall(r"^torch==(\S+)", requirements, re.MULTILINE)[0], root)
+    _install_torch(python, re.findall(r"^torch==([\d.]+)", requirements, re.MULTILINE)[0], root)
     if not succeeds(python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt", cwd=root):
         raise SetupError("pip could not install the course; see above. Check your connection, and run this again.")
     (venv / READY).write_bytes(digest)
@@ -64,10 +64,12 @@ def _create(venv: Path, root: Path) -> None:
 
 def _install_torch(python: Path, version: str, root: Path) -> None:
     """On Linux the default torch brings CUDA, so look for the CPU build first. Elsewhere the default will do."""
-    has_it = f"import importlib.metadata as m, sys; sys.exit(m.version('torch').split('+')[0] != {version!r})"
+    pinned = succeeds(python, "-c", "import sys; sys.exit(sys.version_info >= (3, 15))", cwd=root)  # as in requirements
+    wanted = version if pinned else ""
+    has_it = f"import importlib.metadata as m, sys; sys.exit(not m.version('torch').startswith({wanted!r}))"
     if sys.platform != "linux" or succeeds(python, "-c", has_it, cwd=root, quiet=True):
         return
-    install = (python, "-m", "pip", "install", "--quiet", "--no-deps", f"torch=={version}+cpu")
+    install = (python, "-m", "pip", "install", "--quiet", "--no-deps", f"torch=={version}+cpu" if pinned else "torch")
     if succeeds(*install, "--no-index", cwd=root, quiet=True):  # a wheel in a folder that pip is set to search
         return
     if not succeeds(*install, "--index-url", TORCH_CPU_INDEX, "--retries", "1", cwd=root):

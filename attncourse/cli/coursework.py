@@ -48,6 +48,6 @@ def grade(arguments: Namespace) -> None:
         for problem in filter(None, [marked.submission.problem, *marked.problems]):
             print(report.printable(f"{marked.submission.path}: {problem}"), file=sys.stderr)
     rows = list(report.rows_of(marks, known))
-    print(*report.summary(rows), sep="\n")
+    print(*map(report.printable, report.summary(rows)), sep="\n")
     if arguments.csv:
         report.write_csv(arguments.csv, rows)

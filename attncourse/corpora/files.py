@@ -27,8 +27,6 @@ def read(paths: Sequence[Path], columns: Sequence[int | str] | None = None) -> C
         raise CourseError(
             f"{name} holds no pairs (rows dropped: {reasons}). Give a sentence and its translation a row."
         )
-    if len(kept) > MOST_PAIRS:
-        raise too_many(paths[0])
     splits = _dealt(kept)
     if 2 * len(splits["train"]) < len(kept):  # the file is itself a dev or test split, made by the same rule
         splits = _dealt(kept, salt="again ")
@@ -73,6 +71,8 @@ def _fault(pair: Pair) -> str | None:
 def _table(path: Path, columns: Sequence[int | str] | None) -> Iterator[Row]:
     rows = delimited.rows_of(lines_of(path), path)
     layout = table_columns.layout_of(rows, columns, path)
+    if sum(map(any, rows[layout.first_row :])) > MOST_PAIRS:
+        raise too_many(path)
     for number, row in enumerate(rows):
         if not any(row):
             yield EMPTY
@@ -86,6 +86,8 @@ def _table(path: Path, columns: Sequence[int | str] | None) -> Iterator[Row]:
 
 def _aligned(first: Path, second: Path) -> Iterator[Row]:
     sources, targets = lines_of(first), lines_of(second)
+    if sum(map(bool, sources)) > MOST_PAIRS:
+        raise too_many(first)
     if len(sources) != len(targets):
         filled = [[line for line in lines if line.strip()] for lines in (sources, targets)]
         if len(filled[0]) != len(filled[1]):

@@ -49,17 +49,18 @@ def rows_of(marks: Sequence[Marked], known: Mapping[str, Exercise]) -> Iterator[
 
 
 def summary(rows: Sequence[Row]) -> Iterator[str]:
-    """A line for each student. A learner alone also gets a line for each chapter, and each exercise that failed."""
-    alone = len({row.student for row in rows}) == 1
+    """A line for each student. With only a few, as when a learner has a second copy, the details are given too."""
+    few = len({row.student for row in rows}) <= 3
     for student, group in groupby(rows, key=lambda row: row.student):
         own = list(group)
-        for chapter, same_chapter in groupby(own if alone else [], key=lambda row: row.chapter):
-            begun = [row for row in same_chapter if row.exercise]
+        handed_in = [row for row in own if row.status not in (MISSING, UNREADABLE)]
+        for chapter, same_chapter in groupby(handed_in if few else [], key=lambda row: row.chapter):
+            begun = list(same_chapter)
             yield f"Chapter {chapter}: {_count(begun)}" if chapter else f"Other exercises: {_count(begun)}"
             if any(row.status != NOT_STARTED for row in begun):
                 for row in begun:
                     yield f"  {row.exercise}: {row.status if row.status in (PASSED, NOT_STARTED) else row.message}"
-        yield f"{printable(student)}: {_count(own)}"
+        yield f"{student}: {_count(own)}"
 
 
 def printable(text: object) -> str:

@@ -15,6 +15,7 @@ from attncourse.exercises.worksheets import FORMAT
 
 LARGEST_FILE = 50 * 10**6  # bytes
 _COURSE_FOLDERS = ("exercises", "my-course", "notebooks")
+_NO_EXERCISES = "It holds none of the exercises. For an instructor's own, add --exercises FILE."
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.I)  # some browsers add an ending
 
 
@@ -29,13 +30,15 @@ class Submission:
 
 
 def gather(paths: Sequence[Path], known: Mapping[str, Exercise]) -> list[Submission]:
-    """Worksheets, and files that should have been. The course's chapters are left out."""
+    """Worksheets, and files that should have been. Chapters, and scratch notebooks beside them, are left out."""
     for path in paths:
         if not path.exists():
             raise CourseError(f"There is no file or folder {path}. Name a worksheet, or a folder that holds some.")
     given = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100 (a link keeps its own name)
     files = sorted({file for path in given for file in _files(path)})
-    found = [submission for file in files if (submission := _read(file, known))]
+    read = {file: _read(file, known) for file in files}
+    own_folders = {file.parent for file, submission in read.items() if submission is None}  # those with the chapters
+    found = [it for it in read.values() if it and not (it.problem == _NO_EXERCISES and it.path.parent in own_folders)]
     if not found:
         raise CourseError(f"There is no worksheet in {', '.join(map(str, paths))}. `attncourse start` makes them.")
     _name_students(found, Path(os.path.commonpath([path if path.is_dir() else path.parent for path in given])))
@@ -69,7 +72,7 @@ def _read(path: Path, known: Mapping[str, Exercise]) -> Submission | None:
         return None
     names += [name for name in re.findall(r"""\bcheck\(\s*["'](\w+)["']""", code) if name in known]
     names = names or [name for name, it in known.items() if re.search(rf"^(def|class) {it.symbol}\b", code, re.M)]
-    problem = "" if names else "It holds none of the exercises. For an instructor's own, add --exercises FILE."
+    problem = "" if names else _NO_EXERCISES
     return Submission(path, "", str(ours.get("worksheet", "")), list(dict.fromkeys(names)), cells, problem)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import tomllib
 
 import pytest
@@ -24,6 +25,8 @@ def test_every_command_shown_runs(cli, page, tmp_path, monkeypatch):
     """`python course.py` is what runs these tests, and has its own in tests/tools."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "week3.toml").write_text(blocks("own-exercises.md", "toml"), encoding="utf-8")
+    (tmp_path / "class").mkdir()
+    shutil.copy(ROOT / "notebooks/exercises/03-context-vectors.ipynb", tmp_path / "class/asha.ipynb")
     for line in blocks(page, "bash").splitlines():
         command, _, destination = line.partition(" > ")
         if not command.startswith("python course.py"):
@@ -52,7 +55,7 @@ def test_requirements_only_pin_what_pyproject_asks_for():
     wanted = {it.name: it.specifier for it in map(Requirement, project["dependencies"] + sum(extras.values(), []))}
     first, *pins = re.findall(r"^[^#\n].*", (ROOT / "requirements.txt").read_text(encoding="utf-8"), re.M)
     assert first == f"-e .[{','.join(sorted(extras))}]"
-    for name, _, version in (pin.partition("==") for pin in pins):
+    for name, _, version in (pin.partition(";")[0].partition("==") for pin in pins):
         brought_by_the_book = "sphinx" in name or name == "myst-nb"
         assert not version or brought_by_the_book or version in wanted[name]
     assert f"version: {attncourse.__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")

@@ -105,6 +105,7 @@ def test_a_learner_sees_progress_and_an_untouched_course_is_not_started(cli, tmp
         if path.name[:2] not in ("03", "07"):
             path.unlink()
     hand_in(tmp_path / f"mine/exercises/{SHEET}.ipynb", softmax=KNOWN["softmax"].wrong(KNOWN["softmax"].mistakes[0]))
+    (tmp_path / "mine/Untitled.ipynb").write_bytes(b'{"cells": []}')
     ran = cli("grade", tmp_path / "mine")
     assert (ran.status, ran.err) == (0, "") and "no max subtraction" in ran.out
     assert ran.out.endswith("Chapter 7: 0 of 4 passed (4 not started)\nmine: 3 of 8 passed (1 failed, 4 not started)\n")

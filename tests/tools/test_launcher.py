@@ -93,3 +93,9 @@ def test_with_no_browser_the_address_is_printed(monkeypatch, capsys):
     monkeypatch.setattr(serving.webbrowser, "open", lambda address: False)
     serving.open_browser("http://127.0.0.1:8000/")
     assert "Paste this into one: http://127.0.0.1:8000/" in capsys.readouterr().err
+
+
+def test_a_python_too_new_for_the_pinned_torch_gets_the_newest_cpu_build(project):
+    project.failing |= {"(3, 15)", "--no-index"}
+    environment.ensure(project.root)
+    assert f"--no-deps torch --index-url {environment.TORCH_CPU_INDEX}" in project.installs()[1]
