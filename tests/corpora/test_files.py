@@ -103,7 +103,7 @@ REFUSED = {
     "ambiguous": tabbed((source, f"CC-BY 2.0 #{n}") for n, (source, _) in enumerate(PAIRS)).encode(),
     "JSON": b'{"en": "a", "fr": "b"}',
     "name both files": b"one sentence\nand another\n",
-    "more than 1,000,000 rows": b"a\tb\n" * 1_000_001,
+    "more than 1,000,000 rows": b"yes\toui\n" * 1_000_001,
 }
 
 
