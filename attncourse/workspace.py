@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from attncourse.errors import CourseError
@@ -59,5 +60,7 @@ def run_jupyterlab(folder: Path) -> None:
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), stop)
-    if lab.wait() and not stopping:
+    while lab.poll() is None:  # a blocking wait would sleep through a signal that one of NumPy's threads took
+        time.sleep(0.1)
+    if lab.returncode and not stopping:
         raise CourseError("JupyterLab stopped with the error above. Any notebook editor can open your notebooks.")

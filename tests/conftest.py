@@ -1,6 +1,11 @@
 import io
 import json
+import os
+import re
+import socket
+import subprocess
 import sys
+import time
 from typing import NamedTuple
 
 import pytest
@@ -37,6 +42,26 @@ def cli(capsys, monkeypatch):
         return Ran(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def lab(tmp_path):
+    """`attncourse start` in a process of its own, with the port and token of its JupyterLab."""
+    command = [sys.executable, "-m", "attncourse", "start", tmp_path / "mine"]
+    folders = {name: str(tmp_path) for name in ("JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR")}
+    environment = os.environ | folders | {"BROWSER": "true"}
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        try:
+            found = (re.search(r"127.0.0.1:(\d+)/lab\?token=(\w+)", line) for line in process.stderr)
+            port, token = next(filter(None, found)).groups()
+            for _ in range(600):  # JupyterLab prints its address a moment before it listens
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", int(port))) == 0:
+                        break
+                time.sleep(0.1)
+            yield process, int(port), token
+        finally:
+            process.terminate()
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -153,19 +152,13 @@ def test_a_closed_pipe_is_not_an_error():
 
 
 @pytest.mark.extra
-def test_start_opens_jupyterlab_on_the_copy_and_stops_it_cleanly(tmp_path):
-    command = [sys.executable, "-m", "attncourse", "start", tmp_path / "mine"]
-    no_browser = os.environ | {"BROWSER": "true", "JUPYTER_RUNTIME_DIR": str(tmp_path)}
-    with subprocess.Popen(command, env=no_browser, stderr=subprocess.PIPE, encoding="utf-8") as start:
-        try:
-            found = (re.search(r"127.0.0.1:(\d+)/lab\?(token=\w+)", line) for line in start.stderr)
-            port, token = next(filter(None, found)).groups()
-            lab = HTTPConnection("127.0.0.1", int(port), timeout=30)
-            lab.request("GET", f"/api/contents?{token}")
-            assert b"07-why-self.ipynb" in lab.getresponse().read()
-        finally:
-            start.send_signal(signal.SIGINT)  # as under course.py: Ctrl-C, and then its parent's SIGTERM
-            start.terminate()
-        assert start.wait(timeout=30) == 0
+def test_start_opens_jupyterlab_on_the_copy_and_stops_it_cleanly(lab):
+    start, port, token = lab
+    connection = HTTPConnection("127.0.0.1", port, timeout=30)
+    connection.request("GET", f"/api/contents?token={token}")
+    assert b"07-why-self.ipynb" in connection.getresponse().read()
+    start.send_signal(signal.SIGINT)  # as under course.py: Ctrl-C, and then its parent's SIGTERM
+    start.terminate()
+    assert start.wait(timeout=30) == 0
     with pytest.raises(ConnectionRefusedError):
-        HTTPConnection("127.0.0.1", int(port)).connect()
+        HTTPConnection("127.0.0.1", port).connect()
