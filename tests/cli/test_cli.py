@@ -128,7 +128,9 @@ def test_start_adds_files_and_never_changes_one(cli, tmp_path):
 
 
 def test_hindi_prints_under_a_legacy_codec_and_no_file_is_opened_with_the_default_one():
-    legacy = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "LC_ALL": "C"}
+    legacy = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    if sys.prefix.isascii():  # in an ASCII locale, torch itself cannot be imported from any other path
+        legacy["LC_ALL"] = "C"
     command = [
         sys.executable,
         "-X",
